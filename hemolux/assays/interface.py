@@ -1,0 +1,98 @@
+"""The one interface through which servers, agents and the command line use any assay."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import ClassVar
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from hemolux.fields import Finding, LabelledField
+from hemolux.formats.model_file import Model
+from hemolux.optics.capture import Capture
+from hemolux.progress import OnProgress, ignore_progress
+
+
+class TrainingSettings(BaseModel):
+    """Settings that every assay takes. An assay's own subclass adds the rest."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    seed: int = Field(0, ge=0, lt=2**32, description="Seed of every random choice")
+
+
+@dataclass(frozen=True)
+class Fault:
+    """Why a field cannot be trusted: a stable `code`, and a message that says what to do."""
+
+    code: str
+    message: str
+
+
+@dataclass(frozen=True)
+class Analysis:
+    """What a model made of one field.
+
+    A field with a fault is unsuitable: it has no findings, and that is not a negative.
+    `examined` gives amounts by unit, such as `megapixels` or `cells`.
+    """
+
+    findings: tuple[Finding, ...] = ()
+    examined: Mapping[str, float] = field(default_factory=dict)
+    faults: tuple[Fault, ...] = ()
+
+    @property
+    def suitable(self) -> bool:
+        return not self.faults
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    """Scores of a model on labelled fields. What lies in an unsuitable field counts as missed."""
+
+    scores: Mapping[str, float | None]
+    counts: Mapping[str, int]
+    unsuitable: Mapping[str, str]
+    simulated: bool = False
+
+
+class Assay(ABC):
+    """A kind of test. Only `train` may import torch."""
+
+    name: ClassVar[str]
+    title: ClassVar[str]
+    classes: ClassVar[tuple[str, ...]]
+    settings: ClassVar[type[TrainingSettings]]
+    starter_path: ClassVar[Path]
+
+    @abstractmethod
+    def train(
+        self,
+        fields: Sequence[LabelledField],
+        settings: TrainingSettings,
+        *,
+        on_progress: OnProgress = ignore_progress,
+    ) -> Model:
+        """Fit a model, choosing its threshold on fields kept apart. Raises `TrainingError`."""
+
+    @abstractmethod
+    def analyse(
+        self,
+        model: Model,
+        capture: Capture,
+        *,
+        min_score: float | None = None,
+        on_progress: OnProgress = ignore_progress,
+    ) -> Analysis:
+        """Return findings, best first, that score `min_score` (the model's threshold) or more."""
+
+    @abstractmethod
+    def evaluate(
+        self,
+        model: Model,
+        fields: Sequence[LabelledField],
+        *,
+        on_progress: OnProgress = ignore_progress,
+    ) -> Evaluation:
+        """Score a model against labels."""

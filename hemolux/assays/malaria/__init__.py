@@ -1,0 +1,1 @@
+"""Malaria in stained thick and thin blood films."""

@@ -1,0 +1,1 @@
+"""Dense scanning of fields: tiles, peaks and matching."""

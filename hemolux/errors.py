@@ -1,0 +1,13 @@
+"""Errors whose messages are written for users."""
+
+
+class HemoluxError(Exception):
+    """A failure that the user can act on. The message names the cause."""
+
+
+class InputError(HemoluxError):
+    """A file or setting that cannot be used."""
+
+
+class TrainingError(HemoluxError):
+    """Data that no trustworthy model can be trained on."""

@@ -1,0 +1,48 @@
+"""What people say is in a field, and what models see there.
+
+Places are in pixels from the top-left corner of the upright image, so the middle of the first
+pixel is (0.5, 0.5).
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from hemolux.optics.capture import Capture
+
+UNSURE = "unsure"
+
+
+@dataclass(frozen=True, slots=True)
+class Label:
+    """What a person says. With no `x` and `y`, the class covers the whole field."""
+
+    class_name: str
+    x: float | None = None
+    y: float | None = None
+    width: float | None = None
+    height: float | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    """What a model saw: a box centred on `x`, `y`, with a score from 0 to 1."""
+
+    class_name: str
+    x: float
+    y: float
+    width: float
+    height: float
+    score: float
+
+
+@dataclass(frozen=True)
+class LabelledField:
+    """A fully labelled field. No labels means that there is nothing in it.
+
+    `open` reads the capture on demand, so that a dataset need not fit in memory.
+    """
+
+    name: str
+    open: Callable[[], Capture]
+    labels: tuple[Label, ...]
+    slide: str | None = None

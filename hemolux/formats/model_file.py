@@ -1,0 +1,121 @@
+"""The model file: a zip of a versioned manifest and ONNX graphs. Nothing in it is executed."""
+
+import hashlib
+import io
+import json
+import zipfile
+import zlib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from hemolux.errors import InputError
+
+FORMAT_VERSION = 1
+MANIFEST_NAME = "manifest.json"
+MAX_UNPACKED_BYTES = 1 << 30
+
+
+class Card(BaseModel):
+    """Where a model came from and how far it can be trusted."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    title: str
+    data: str = Field(description="What it was trained on")
+    credit: str = ""
+    command: str = ""
+    split: str = Field("", description="How validation data were kept apart")
+    scores: dict[str, float] = Field({}, description="Measured on the validation data")
+    limits: list[str] = []
+    simulated: bool = False
+    hemolux_version: str = ""
+
+
+class Manifest(BaseModel):
+    """Everything in a model but its graphs. The assay alone interprets `parameters`."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    assay: str
+    classes: list[str] = Field(min_length=1)
+    threshold: float = Field(ge=0, le=1)
+    card: Card
+    parameters: dict[str, Any] = {}
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """One immutable model: network, preprocessing, threshold and card."""
+
+    manifest: Manifest
+    graphs: Mapping[str, bytes]
+
+    @cached_property
+    def sha256(self) -> str:
+        """Identifies the content, whichever zip library packed it."""
+        digest = hashlib.sha256()
+        for name, content in self._members().items():
+            digest.update(name.encode() + hashlib.sha256(content).digest())
+        return digest.hexdigest()
+
+    def to_bytes(self) -> bytes:
+        packed = io.BytesIO()
+        with zipfile.ZipFile(packed, "w") as archive:
+            for name, content in self._members().items():
+                # A bare ZipInfo has a fixed date, so equal models give equal files.
+                archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
+        return packed.getvalue()
+
+    def save(self, path: str | Path) -> None:
+        """Write the file whole or not at all."""
+        path = Path(path)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        partial = path.with_name(f".{path.name}.partial")
+        partial.write_bytes(self.to_bytes())
+        partial.replace(path)
+
+    @classmethod
+    def from_bytes(cls, content: bytes, *, name: str = "model") -> "Model":
+        try:
+            with zipfile.ZipFile(io.BytesIO(content)) as archive:
+                if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
+                    raise InputError(f"{name}: a model may unpack to 1 GiB at most")
+                manifest = _parse_manifest(archive.read(MANIFEST_NAME), name)
+                graphs = {
+                    member.removesuffix(".onnx"): archive.read(member)
+                    for member in archive.namelist()
+                    if member.endswith(".onnx")
+                }
+        except (zipfile.BadZipFile, zlib.error, KeyError, ValueError, RuntimeError) as error:
+            raise InputError(f"{name}: not a Hemolux model file, or a damaged one") from error
+        return cls(manifest, graphs)
+
+    @classmethod
+    def load(cls, path: str | Path) -> "Model":
+        return cls.from_bytes(Path(path).read_bytes(), name=str(path))
+
+    def _members(self) -> dict[str, bytes]:
+        manifest = {"format_version": FORMAT_VERSION, **self.manifest.model_dump(mode="json")}
+        graphs = {f"{name}.onnx": graph for name, graph in sorted(self.graphs.items())}
+        return {MANIFEST_NAME: json.dumps(manifest, indent=1).encode(), **graphs}
+
+
+def _parse_manifest(content: bytes, name: str) -> Manifest:
+    entries = json.loads(content)
+    version = entries.pop("format_version") if isinstance(entries, dict) else None
+    if version != FORMAT_VERSION:
+        raise InputError(
+            f"{name}: model format {version} is not one that this Hemolux reads "
+            f"({FORMAT_VERSION}). Upgrade Hemolux."
+        )
+    try:
+        return Manifest.model_validate(entries)
+    except ValidationError as error:
+        first = error.errors()[0]
+        place = ".".join(map(str, first["loc"]))
+        raise InputError(f"{name}: damaged manifest at {place}: {first['msg']}") from error

@@ -1,0 +1,1 @@
+"""Training: splits, the loop and the scores."""

@@ -1,0 +1,1 @@
+"""Captures, and the light and optics behind them."""
