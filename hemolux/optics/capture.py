@@ -29,6 +29,7 @@ class Optics(BaseModel):
     full_well_electrons: PositiveFloat | None = Field(None, description="Where a pixel saturates")
     dilution: float | None = Field(None, ge=1, description="200 means 1:200")
     channel_depth_um: PositiveFloat | None = Field(None, description="Depth of the sample channel")
+    simulated: bool = Field(False, description="The pixels come from a simulator")
 
 
 class Light(BaseModel):
