@@ -1,0 +1,1 @@
+"""The Hemolux server: a Django project with one app for each subject."""

@@ -1,0 +1,1 @@
+"""Sites, users, their roles and their credentials."""

@@ -1,0 +1,1 @@
+"""What models saw, and what that means for fields and slides."""

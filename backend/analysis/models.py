@@ -1,0 +1,68 @@
+import uuid
+
+from django.db import models
+
+from backend.core.records import Record
+from backend.jobs.models import STOPPED, Job
+from backend.registry.models import Model
+from backend.slides.models import Field
+
+
+class FieldState(models.TextChoices):
+    """Only `analysed` says anything about the specimen."""
+
+    PENDING = "pending"
+    ANALYSED = "analysed"
+    UNSUITABLE = "unsuitable"
+    FAILED = "failed"
+
+
+class Analysis(Record):
+    """What one model made of one field."""
+
+    site_path = "field__session__slide__site"
+
+    field = models.ForeignKey(Field, models.PROTECT, related_name="analyses")
+    model = models.ForeignKey(Model, models.PROTECT)
+    job = models.OneToOneField(Job, models.PROTECT)
+    is_current = models.BooleanField(help_text="The one that its field shows and its slide counts")
+
+    outcome = models.CharField(max_length=20, choices=FieldState, default=FieldState.PENDING)
+    faults = models.JSONField(default=list)
+    examined = models.JSONField(default=dict)
+    finding_count = models.PositiveIntegerField(
+        null=True, help_text="Findings at the model's threshold. null unless analysed."
+    )
+    min_score = models.FloatField(help_text="Findings are kept down to this score")
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["field", "model"], name="analysis_once"),
+            models.UniqueConstraint(
+                fields=["field"], condition=models.Q(is_current=True), name="one_current_analysis"
+            ),
+        ]
+
+    @property
+    def reason(self) -> str:
+        if self.job.state in STOPPED:
+            return self.job.reason
+        return " ".join(fault["message"] for fault in self.faults)
+
+
+class Finding(models.Model):
+    """What a model saw: a box centred on x, y, in pixels from the top left."""
+
+    site_path = "analysis__field__session__slide__site"
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4)
+    analysis = models.ForeignKey(Analysis, models.CASCADE, related_name="findings")
+    class_name = models.TextField()
+    x = models.FloatField()
+    y = models.FloatField()
+    width = models.FloatField()
+    height = models.FloatField()
+    score = models.FloatField()
+
+    def __str__(self) -> str:
+        return f"{self.class_name} at ({self.x:.0f}, {self.y:.0f})"

@@ -1,0 +1,107 @@
+"""The state of analyses, fields and slides.
+
+It is derived from the job rows on every read, so that no failure, cancellation or dead worker can
+leave a stale state behind that looks like a negative.
+"""
+
+from typing import Any
+
+from django.db import models
+from django.db.models import Case, Exists, F, Func, OuterRef, Q, QuerySet, Subquery, Value, When
+from django.db.models.functions import Coalesce
+
+from backend.analysis.models import Analysis, FieldState
+from backend.jobs.models import STOPPED, UNFINISHED
+from backend.labels.models import Label
+from backend.labels.versions import standing
+from backend.slides.models import AWAITED, Field, File, Session, Slide
+
+
+class SlideState(models.TextChoices):
+    """Only `analysed` means that everything sent for the slide has been searched."""
+
+    EMPTY = "empty"
+    UPLOADING = "uploading"
+    ANALYSING = "analysing"
+    ANALYSED = "analysed"
+    INCOMPLETE = "incomplete"
+
+
+def analyses_with_state() -> QuerySet[Analysis]:
+    return Analysis.objects.annotate(state=_failed_with_job_or(F("outcome")))
+
+
+def fields_with_state() -> QuerySet[Field]:
+    current = analyses_with_state().filter(field=OuterRef("id"), is_current=True)
+    return Field.objects.annotate(
+        state=Coalesce(
+            Subquery(current.values("state")), _failed_with_job_or(Value(FieldState.PENDING.value))
+        ),
+        label_count=_total("COUNT", standing(Label.objects.filter(field=OuterRef("id")))),
+    )
+
+
+def slides_with_state() -> QuerySet[Slide]:
+    sessions = Session.objects.filter(slide=OuterRef("id"))
+    files = File.objects.filter(session__slide=OuterRef("id"))
+    fields = fields_with_state().filter(session__slide=OuterRef("id"))
+    analyses = Analysis.objects.filter(field__session__slide=OuterRef("id"), is_current=True)
+    # A file of a field fails with that field, and a bad label hides no parasite.
+    unusable_files = files.filter(fields=None, ignored=False).exclude(
+        Q(problem="") | Q(name__iendswith="labels.csv")
+    )
+    stored_fields = fields.exclude(stored_at=None).order_by("session__created_at", "position")
+    return (
+        Slide.objects.annotate(
+            field_count=_total("COUNT", fields),
+            **{
+                f"{state}_field_count": _total("COUNT", fields.filter(state=state))
+                for state in FieldState.values
+            },
+            unusable_file_count=_total("COUNT", unusable_files),
+            thumbnail_field=Subquery(stored_fields.values("id")[:1]),
+            findings_are_candidates=Exists(
+                analyses.filter(Q(model__is_starter=True) | Q(model__card__simulated=True))
+            ),
+        )
+        .alias(findings_so_far=_total("SUM", analyses, "finding_count"))
+        .annotate(
+            state=Case(
+                When(~Exists(sessions), then=Value(SlideState.EMPTY.value)),
+                When(Exists(files.filter(AWAITED)), then=Value(SlideState.UPLOADING.value)),
+                When(
+                    Exists(sessions.filter(job__state__in=UNFINISHED))
+                    | Q(pending_field_count__gt=0),
+                    then=Value(SlideState.ANALYSING.value),
+                ),
+                When(
+                    ~Exists(sessions.filter(job__state__in=STOPPED))
+                    & Q(field_count__gt=0, field_count=F("analysed_field_count"))
+                    & Q(unusable_file_count=0),
+                    then=Value(SlideState.ANALYSED.value),
+                ),
+                default=Value(SlideState.INCOMPLETE.value),
+            ),
+            # Zero would read as a negative, so only a slide searched in full may say it.
+            finding_count=Case(
+                When(
+                    Q(findings_so_far__gt=0) | Q(state=SlideState.ANALYSED),
+                    then=F("findings_so_far"),
+                )
+            ),
+        )
+    )
+
+
+def _failed_with_job_or(otherwise: F | Value) -> Case:
+    return Case(
+        When(job__state__in=STOPPED, then=Value(FieldState.FAILED.value)),
+        default=otherwise,
+        output_field=models.CharField(),
+    )
+
+
+def _total(function: str, rows: QuerySet[Any], column: str = "id") -> Subquery:
+    # A plain Func, since Django would group an aggregate by each row.
+    total = Func(F(column), function=function, output_field=models.IntegerField())
+    return Subquery(rows.order_by().annotate(total=total).values("total"))

@@ -1,0 +1,65 @@
+"""Parts that the API's views share."""
+
+import math
+from collections.abc import Mapping
+from typing import IO, Any
+
+from rest_framework import negotiation, pagination, parsers, serializers
+from rest_framework.renderers import BaseRenderer
+from rest_framework.request import Request
+
+OCTET_STREAM = "application/octet-stream"
+
+
+class Pagination(pagination.PageNumberPagination):
+    page_size = 50
+    page_size_query_param = "page_size"
+    max_page_size = 200
+
+
+class MarkPagination(Pagination):
+    """For findings and labels, which are small and drawn all at once."""
+
+    page_size = 1000
+    max_page_size = 10_000
+
+
+class BytesParser(parsers.BaseParser):
+    """The body as it came. `BodyLimit` has already bounded its size."""
+
+    media_type = OCTET_STREAM
+
+    def parse(
+        self,
+        stream: IO[Any],
+        media_type: str | None = None,
+        parser_context: Mapping[str, Any] | None = None,
+    ) -> Any:
+        return {"content": stream.read()}
+
+
+def body_bytes(request: Request) -> bytes:
+    return request.data.get("content", b"")
+
+
+class IgnoreAccept(negotiation.DefaultContentNegotiation):
+    """Each route has one form of answer, so `Accept: image/jpeg` on a tile is no error."""
+
+    def select_renderer(
+        self, request: Request, renderers: Any, format_suffix: str | None = None
+    ) -> tuple[BaseRenderer, str]:
+        return renderers[0], renderers[0].media_type
+
+
+class FiniteFloatField(serializers.FloatField):
+    def to_internal_value(self, data: Any) -> float:
+        value = super().to_internal_value(data)
+        if not math.isfinite(value):
+            self.fail("invalid")
+        return value
+
+
+def validated(serializer: type[serializers.BaseSerializer[Any]], request: Request) -> Any:
+    parsed = serializer(data=request.data, context={"request": request})
+    parsed.is_valid(raise_exception=True)
+    return parsed.validated_data

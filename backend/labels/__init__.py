@@ -1,0 +1,1 @@
+"""What people say is in a field."""

@@ -1,0 +1,58 @@
+"""Registering models, and choosing the one that analyses a session."""
+
+from functools import cache
+
+from backend.accounts.models import User
+from backend.core.durable import write_durably
+from backend.registry.models import Deployment, Model
+from backend.slides.models import Session
+from hemolux.assays import ASSAY_NAMES, get_assay
+from hemolux.formats.model_file import Model as ModelFile
+
+
+def register_model(
+    model_file: ModelFile, *, user: User | None = None, is_starter: bool = False
+) -> tuple[Model, bool]:
+    """Keep a model, once for each content. Says whether it is new."""
+    manifest = model_file.manifest
+    assay = get_assay(manifest.assay)
+    path = Model(sha256=model_file.sha256).path
+    if not path.exists():
+        write_durably(path, model_file.to_bytes())
+    return Model.objects.get_or_create(
+        sha256=model_file.sha256,
+        defaults={
+            "assay": assay.name,
+            "classes": manifest.classes,
+            "threshold": manifest.threshold,
+            "card": manifest.card.model_dump(mode="json"),
+            "is_starter": is_starter,
+            "created_by": user,
+        },
+    )
+
+
+def register_starters() -> None:
+    for assay_name in ASSAY_NAMES:
+        starter_model(assay_name)
+
+
+def starter_model(assay_name: str) -> Model:
+    """The starter of this release. Those of earlier releases stay, for the findings they made."""
+    return register_model(_starter_file(assay_name), is_starter=True)[0]
+
+
+def deployed_model(session: Session) -> Model:
+    """The microscope's model, or else the site's, the installation's or the starter."""
+    slide = session.slide
+    deployments = Deployment.objects.filter(model__assay=slide.assay).select_related("model")
+    places = [(slide.site_id, session.microscope_id), (slide.site_id, None), (None, None)]
+    for site_id, microscope_id in dict.fromkeys(places):
+        if newest := deployments.filter(site=site_id, microscope=microscope_id).last():
+            return newest.model
+    return starter_model(slide.assay)
+
+
+@cache
+def _starter_file(assay_name: str) -> ModelFile:
+    return ModelFile.load(get_assay(assay_name).starter_path)

@@ -1,0 +1,67 @@
+from typing import Any
+
+from rest_framework import serializers
+
+from backend.accounts.access import VisibleRelatedField
+from backend.accounts.models import Site
+from backend.core.schema import pydantic_field
+from backend.microscopes.models import Microscope
+from backend.registry.models import Deployment, Model
+from hemolux.formats.model_file import Card
+
+
+class AssaySerializer(serializers.Serializer[Any]):
+    name = serializers.CharField()
+    title = serializers.CharField()
+    classes = serializers.ListField(child=serializers.CharField())
+
+
+class ModelSummarySerializer(serializers.ModelSerializer[Model]):
+    title = serializers.CharField(source="card.title", read_only=True)
+    simulated = serializers.BooleanField(
+        source="card.simulated", read_only=True, help_text="Trained on simulated data"
+    )
+
+    class Meta:
+        model = Model
+        fields = read_only_fields = ["id", "title", "threshold", "is_starter", "simulated"]
+
+
+class ModelSerializer(ModelSummarySerializer):
+    classes = serializers.ListField(child=serializers.CharField(), read_only=True)
+    card = pydantic_field(Card, read_only=True)
+
+    class Meta(ModelSummarySerializer.Meta):
+        fields = read_only_fields = [
+            *ModelSummarySerializer.Meta.fields,
+            *("sha256", "assay", "classes", "card", "created_at"),
+        ]
+
+
+def model_id_field(**options: Any) -> serializers.PrimaryKeyRelatedField[Model]:
+    return serializers.PrimaryKeyRelatedField(
+        queryset=Model.objects.all(), pk_field=serializers.UUIDField(), **options
+    )
+
+
+class DeploymentSerializer(serializers.ModelSerializer[Deployment]):
+    assay = serializers.CharField(source="model.assay", read_only=True)
+
+    class Meta:
+        model = Deployment
+        fields = read_only_fields = ["id", "assay", "model", "site", "microscope", "created_at"]
+
+
+class NewDeploymentSerializer(serializers.Serializer[Any]):
+    model = model_id_field()
+    site = VisibleRelatedField(
+        queryset=Site.objects.all(), allow_null=True, help_text="null: the installation's default"
+    )
+    microscope = VisibleRelatedField(
+        queryset=Microscope.objects.all(), required=False, allow_null=True
+    )
+
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        if attrs.get("microscope") and attrs["microscope"].site != attrs["site"]:
+            raise serializers.ValidationError({"microscope": "It belongs to a different site."})
+        return attrs

@@ -1,0 +1,92 @@
+from uuid import UUID
+
+import django_filters
+from django.http import HttpResponse
+from django.utils.http import content_disposition_header
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import extend_schema
+from rest_framework import mixins, viewsets
+from rest_framework.decorators import action
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from backend.accounts.access import (
+    ScopedViewSet,
+    SignedInViewSet,
+    require_installation_admin,
+    require_role,
+    require_role_somewhere,
+)
+from backend.accounts.models import Role
+from backend.core.api import OCTET_STREAM, BytesParser, body_bytes, validated
+from backend.registry import serializers
+from backend.registry.catalogue import register_model
+from backend.registry.models import Deployment, Model
+from hemolux.assays import ASSAY_NAMES, get_assay
+from hemolux.formats.model_file import Model as ModelFile
+
+
+class AssayViewSet(viewsets.ViewSet):
+    @extend_schema(responses=serializers.AssaySerializer(many=True))
+    def list(self, request: Request) -> Response:
+        """The kinds of test that this server can run."""
+        assays = [get_assay(name) for name in ASSAY_NAMES]
+        return Response(serializers.AssaySerializer(assays, many=True).data)
+
+
+class ModelViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, SignedInViewSet[Model]):
+    """The installation's models, newest first."""
+
+    queryset = Model.objects.order_by("-created_at", "id")
+    serializer_class = serializers.ModelSerializer
+    filterset_fields = ["assay", "is_starter"]
+    parser_classes = [BytesParser]
+
+    @extend_schema(
+        request={OCTET_STREAM: OpenApiTypes.BINARY},
+        responses={200: serializers.ModelSerializer, 201: serializers.ModelSerializer},
+    )
+    def create(self, request: Request) -> Response:
+        """Upload a model file, as a model manager. It runs nowhere until it is deployed."""
+        require_role_somewhere(self.user, Role.MODEL_MANAGER)
+        model_file = ModelFile.from_bytes(body_bytes(request), name="The uploaded file")
+        model, created = register_model(model_file, user=self.user)
+        return Response(self.get_serializer(model).data, status=201 if created else 200)
+
+    @extend_schema(responses={(200, OCTET_STREAM): OpenApiTypes.BINARY})
+    @action(detail=True)
+    def file(self, request: Request, pk: UUID) -> HttpResponse:
+        """Download a model file, as a model manager."""
+        require_role_somewhere(self.user, Role.MODEL_MANAGER)
+        model = self.get_object()
+        name = f"{model.assay}-{model.sha256[:12]}{model.path.suffix}"
+        headers = {"Content-Disposition": content_disposition_header(True, name)}
+        return HttpResponse(model.path.read_bytes(), content_type=OCTET_STREAM, headers=headers)
+
+
+class DeploymentFilter(django_filters.FilterSet):
+    site = django_filters.UUIDFilter()
+    microscope = django_filters.UUIDFilter()
+    assay = django_filters.CharFilter("model__assay")
+
+
+class DeploymentViewSet(mixins.ListModelMixin, ScopedViewSet[Deployment]):
+    """Which model runs where, newest first. To roll back, deploy the earlier model again."""
+
+    queryset = Deployment.objects.select_related("model").order_by("-id")
+    serializer_class = serializers.DeploymentSerializer
+    filterset_class = DeploymentFilter
+
+    @extend_schema(
+        request=serializers.NewDeploymentSerializer,
+        responses={201: serializers.DeploymentSerializer},
+    )
+    def create(self, request: Request) -> Response:
+        """Deploy to a microscope or a site as its model manager, or to the installation."""
+        details = validated(serializers.NewDeploymentSerializer, request)
+        if details["site"]:
+            require_role(self.user, Role.MODEL_MANAGER, details["site"].id)
+        else:
+            require_installation_admin(self.user)
+        deployment = Deployment.objects.create(**details, created_by=self.user)
+        return Response(self.get_serializer(deployment).data, status=201)

@@ -1,0 +1,1 @@
+"""Slides, their sessions and fields, and how pixels arrive."""

@@ -1,0 +1,228 @@
+"""How pixels arrive: declared files, sent in checksummed chunks, in any order, any number of times.
+
+Nothing here knows of HTTP. A call returns only once what it accepted is synced to disk.
+"""
+
+import errno
+import hashlib
+import shutil
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+from uuid import UUID
+
+from django.conf import settings
+from django.db import IntegrityError, transaction
+from django.db.models import Exists, OuterRef, QuerySet
+
+from backend.accounts.models import User
+from backend.core.durable import write_at
+from backend.core.errors import (
+    ChecksumError,
+    ConflictError,
+    DiskFullError,
+    IdTakenError,
+    TooLargeError,
+)
+from backend.core.records import create_once
+from backend.jobs.models import STOPPED, Queue
+from backend.jobs.queueing import JobKind, enqueue
+from backend.microscopes.models import Microscope
+from backend.slides.models import AWAITED, Chunk, Field, File, Session, Slide
+from hemolux.errors import InputError
+
+MAX_UPLOAD_BYTES = 20 * 10**9
+MAX_FILES = 50_000
+MIN_CHUNK_BYTES = 64 << 10
+DEFAULT_CHUNK_BYTES = 1 << 20
+MAX_CHUNK_BYTES = 8 << 20
+
+PLAN_SESSION = JobKind("plan_session", Queue.ANALYSIS)
+STORE_FIELD = JobKind("store_field", Queue.ANALYSIS)
+
+
+@dataclass(frozen=True)
+class DeclaredFile:
+    id: UUID
+    name: str
+    size_bytes: int
+
+
+@transaction.atomic
+def declare_session(
+    *,
+    id: UUID,
+    slide: Slide,
+    files: Sequence[DeclaredFile],
+    user: User,
+    microscope: Microscope | None = None,
+    optics: dict[str, Any] | None = None,
+    chunk_bytes: int = DEFAULT_CHUNK_BYTES,
+) -> tuple[Session, bool]:
+    """Open a session, or find it if it was declared before. Says whether it is new."""
+    _check_files(files)
+    if microscope and microscope.site_id != slide.site_id:
+        raise InputError("The microscope and the slide belong to different sites.")
+    content = {
+        "slide": slide,
+        "microscope": microscope,
+        "optics": optics or {},
+        "chunk_bytes": chunk_bytes,
+    }
+    session, created = create_once(Session, {"id": id}, content, created_by=user)
+    if created:
+        _create_files(session, files)
+        _plan_when_ready(session)
+    elif {DeclaredFile(f.id, f.name, f.size_bytes) for f in session.files.all()} != set(files):
+        raise IdTakenError
+    return session, created
+
+
+def receive_chunk(file_id: UUID, index: int, content: bytes, *, sha256: str) -> File:
+    """Keep one chunk. A repeat changes nothing, and other bytes in its place are refused."""
+    digest = hashlib.sha256(content).hexdigest()
+    if digest != sha256.lower():
+        raise ChecksumError(f"Chunk {index} does not match its SHA-256. Send it again.")
+    # The lock covers the write, so that two senders cannot mix their bytes in one chunk.
+    with transaction.atomic():
+        file = File.objects.select_for_update().select_related("session").get(id=file_id)
+        _check_chunk(file, index, len(content))
+        chunk, created = Chunk.objects.get_or_create(
+            file=file, index=index, defaults={"sha256": digest}
+        )
+        if chunk.sha256 != digest:
+            raise ConflictError(
+                f"{file.name}: chunk {index} arrived before with other content. "
+                "If the file has changed, upload it in a new session."
+            )
+        if created:
+            _write_chunk(file, index, content)
+            if file.is_complete:
+                _plan_when_ready(file.session)
+                store_when_ready(file.fields.all())
+    return file
+
+
+@transaction.atomic
+def abandon_session(session: Session) -> None:
+    """Stop waiting for the files that have not arrived. They fail, and the others carry on."""
+    for file in session.files.filter(AWAITED):
+        file.abandoned = True
+        file.problem = f"{file.name}: the upload was abandoned before this file had arrived"
+        file.save(update_fields=["abandoned", "problem"])
+    session.refresh_from_db()
+    _plan_when_ready(session)
+    store_when_ready(session.fields.all())
+
+
+def store_when_ready(fields: QuerySet[Field]) -> None:
+    """Queue each field that awaits no file. Call this inside a transaction."""
+    awaited = File.objects.filter(AWAITED, fields=OuterRef("id"))
+    ready = fields.filter(~Exists(awaited), job=None).select_related("session__slide")
+    for field in ready.order_by("position"):
+        slide = field.session.slide
+        field.job = enqueue(
+            STORE_FIELD,
+            site_id=slide.site_id,
+            title=f"Store {field.name}",
+            arguments={"field_id": str(field.id)},
+            slide=slide.id,
+            field=field.id,
+        )
+        field.save(update_fields=["job"])
+
+
+def missing_chunks(file: File) -> list[int]:
+    if file.is_complete or file.abandoned:
+        return []
+    held = {chunk.index for chunk in file.chunks.all()}
+    return [index for index in range(_chunk_count(file)) if index not in held]
+
+
+def problems(session: Session) -> list[tuple[str, str]]:
+    """Everything that went wrong in a session, as pairs of file name and message."""
+    found = [(name, message) for name, message in session.planning_problems]
+    if session.job and session.job.state in STOPPED:
+        found.append(("", session.job.reason))
+    found += [(f.name, f.problem) for f in session.files.all() if f.abandoned and not f.ignored]
+    for field in session.fields.all():
+        found += [(field.name, text) for text in (field.failure, field.label_problem) if text]
+    return list(dict.fromkeys(found))
+
+
+def _check_files(files: Sequence[DeclaredFile]) -> None:
+    if len(files) > MAX_FILES:
+        raise TooLargeError(f"An upload may hold {MAX_FILES:,} files, not {len(files):,}.")
+    total_bytes = sum(file.size_bytes for file in files)
+    if total_bytes > MAX_UPLOAD_BYTES:
+        raise TooLargeError(
+            f"An upload may hold {MAX_UPLOAD_BYTES // 10**9} GB, and this one has "
+            f"{total_bytes:,} bytes. Send it in several parts."
+        )
+    for name, count in Counter(file.name for file in files).items():
+        if count > 1:
+            raise InputError(f"{name}: {count} files of this upload have the same name")
+
+
+def _create_files(session: Session, files: Sequence[DeclaredFile]) -> None:
+    # Each image is kept twice: as its original, and as a capture.
+    if 2 * sum(file.size_bytes for file in files) > shutil.disk_usage(settings.DATA_DIR).free:
+        raise DiskFullError("The server's disk has no room for this upload.")
+    rows = [
+        File(
+            id=file.id,
+            session=session,
+            position=position,
+            name=file.name,
+            size_bytes=file.size_bytes,
+            guides_plan=file.name.lower().endswith((".csv", ".toml")),
+        )
+        for position, file in enumerate(files)
+    ]
+    try:
+        File.objects.bulk_create(rows)
+    except IntegrityError as error:
+        raise IdTakenError from error
+    for row in rows:
+        if row.is_complete:
+            write_at(row.path, 0, b"")
+
+
+def _chunk_count(file: File) -> int:
+    return -(-file.size_bytes // file.session.chunk_bytes)
+
+
+def _check_chunk(file: File, index: int, size_bytes: int) -> None:
+    if file.abandoned:
+        raise ConflictError(f"{file.name}: this upload was abandoned. Start a new session.")
+    if not 0 <= index < _chunk_count(file):
+        raise InputError(f"{file.name}: it has {_chunk_count(file)} chunks, so no chunk {index}")
+    chunk_bytes = file.session.chunk_bytes
+    expected = min(chunk_bytes, file.size_bytes - index * chunk_bytes)
+    if size_bytes != expected:
+        raise InputError(f"{file.name}: chunk {index} must be {expected} bytes, not {size_bytes}")
+
+
+def _write_chunk(file: File, index: int, content: bytes) -> None:
+    try:
+        write_at(file.path, index * file.session.chunk_bytes, content)
+    except OSError as error:
+        if error.errno in (errno.ENOSPC, errno.EDQUOT):
+            raise DiskFullError("The server's disk is full. Resume once it has room.") from error
+        raise
+    file.received_bytes += len(content)
+    file.save(update_fields=["received_bytes"])
+
+
+def _plan_when_ready(session: Session) -> None:
+    if session.job_id or session.files.filter(AWAITED, guides_plan=True).exists():
+        return
+    session.job = enqueue(
+        PLAN_SESSION,
+        site_id=session.slide.site_id,
+        title=f"Read the upload for {session.slide.accession_number}",
+        arguments={"session_id": str(session.id)},
+        slide=session.slide_id,
+    )
+    session.save(update_fields=["job"])

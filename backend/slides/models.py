@@ -1,0 +1,140 @@
+from pathlib import Path
+
+from django.conf import settings
+from django.db import models
+
+from backend.accounts.models import Site, User
+from backend.core.records import Record
+from backend.jobs.models import STOPPED, Job
+from backend.microscopes.models import Microscope
+
+
+class Slide(Record):
+    """One specimen. Accession numbers may repeat, and equal ones are never merged."""
+
+    site_path = "site"
+
+    site = models.ForeignKey(Site, models.PROTECT)
+    accession_number = models.CharField(max_length=100)
+    assay = models.CharField(max_length=40)
+    simulated = models.BooleanField(default=False)
+    created_by = models.ForeignKey(User, models.PROTECT)
+
+
+class Session(Record):
+    """One upload. Its list of files is fixed when it is declared."""
+
+    site_path = "slide__site"
+
+    slide = models.ForeignKey(Slide, models.PROTECT, related_name="sessions")
+    microscope = models.ForeignKey(Microscope, models.PROTECT, null=True)
+    optics = models.JSONField(default=dict, help_text="Overrides setup.toml")
+    chunk_bytes = models.PositiveIntegerField(help_text="The size of every chunk but a file's last")
+    created_by = models.ForeignKey(User, models.PROTECT)
+    job = models.OneToOneField(
+        Job, models.PROTECT, null=True, help_text="The job that groups its files into fields"
+    )
+    planning_problems = models.JSONField(default=list, help_text="Pairs of file name and message")
+
+
+class FileState(models.TextChoices):
+    RECEIVING = "receiving"
+    RECEIVED = "received"
+    STORED = "stored"
+    IGNORED = "ignored"
+    FAILED = "failed"
+
+
+class File(Record):
+    """An original, kept byte for byte. It is never served: a photo's EXIF may hold a location."""
+
+    site_path = "session__slide__site"
+
+    session = models.ForeignKey(Session, models.PROTECT, related_name="files")
+    position = models.PositiveIntegerField()
+    name = models.TextField(help_text="The user's name for it, relative to the folder")
+    size_bytes = models.PositiveBigIntegerField()
+    received_bytes = models.PositiveBigIntegerField(default=0)
+    guides_plan = models.BooleanField(help_text="Fields cannot be planned until it has arrived")
+    ignored = models.BooleanField(default=False)
+    abandoned = models.BooleanField(default=False)
+    problem = models.TextField(blank=True)
+
+    class Meta:
+        ordering = ["position"]
+        constraints = [models.UniqueConstraint(fields=["session", "name"], name="file_name_once")]
+
+    @property
+    def path(self) -> Path:
+        return settings.DATA_DIR / "originals" / str(self.session_id) / str(self.id)
+
+    @property
+    def is_complete(self) -> bool:
+        return self.received_bytes == self.size_bytes
+
+    @property
+    def failure(self) -> str:
+        return self.problem or next(filter(None, (each.failure for each in self.fields.all())), "")
+
+    @property
+    def state(self) -> FileState:
+        if not (self.is_complete or self.abandoned):
+            return FileState.RECEIVING
+        if self.ignored:
+            return FileState.IGNORED
+        if self.failure:
+            return FileState.FAILED
+        job = self.session.job
+        planned = job and job.finished_at and job.state not in STOPPED
+        if planned and all(field.stored_at for field in self.fields.all()):
+            return FileState.STORED
+        return FileState.RECEIVED
+
+
+AWAITED = models.Q(received_bytes__lt=models.F("size_bytes"), abandoned=False)
+
+
+class Chunk(models.Model):
+    """Proof that one piece of a file is on disk."""
+
+    file = models.ForeignKey(File, models.CASCADE, related_name="chunks")
+    index = models.PositiveIntegerField()
+    sha256 = models.CharField(max_length=64)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["file", "index"], name="chunk_once")]
+
+    def __str__(self) -> str:
+        return f"chunk {self.index} of {self.file_id}"
+
+
+class Field(Record):
+    """One position in a session. It exists from the plan on, and has pixels once it is stored."""
+
+    site_path = "session__slide__site"
+
+    session = models.ForeignKey(Session, models.PROTECT, related_name="fields")
+    position = models.PositiveIntegerField(help_text="Its order in the session")
+    name = models.TextField()
+    files = models.ManyToManyField(File, related_name="fields")
+    source_slide = models.TextField(
+        blank=True, help_text="The `slide` column of labels.csv, which groups fields for splitting"
+    )
+    job = models.OneToOneField(
+        Job, models.PROTECT, null=True, related_name="+", help_text="The job that stores it"
+    )
+    label_problem = models.TextField(blank=True, help_text="Why its labels were not imported")
+
+    stored_at = models.DateTimeField(null=True)
+    capture = models.JSONField(null=True, help_text="Size, optics and pyramid of what is stored")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["session", "name"], name="field_name_once")]
+
+    @property
+    def capture_path(self) -> Path:
+        return settings.DATA_DIR / "captures" / str(self.session_id) / f"{self.id}.ome.zarr"
+
+    @property
+    def failure(self) -> str:
+        return self.job.reason if self.job and self.job.state in STOPPED else ""
