@@ -1,0 +1,118 @@
+"""Fields from an upload, a folder on disk, or the files and folders on a command line."""
+
+import os
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from hemolux.errors import InputError
+from hemolux.fields import LabelledField
+from hemolux.formats.images import IMAGE_SUFFIXES, is_image_name
+from hemolux.formats.labels import check_labels
+from hemolux.formats.names import is_hidden
+from hemolux.formats.plan import FRAMES, LABELS, SETUP, FolderPlan, PlannedField, Planner
+from hemolux.formats.setup import Setup
+from hemolux.optics.capture import Capture
+
+__all__ = [
+    "FolderPlan",
+    "PlannedField",
+    "find_fields",
+    "labelled_fields",
+    "plan_folder",
+    "read_folder",
+]
+
+
+def plan_folder(files: Mapping[str, Path], *, overrides: Setup | None = None) -> FolderPlan:
+    """Plan from users' relative names and where the bytes are. No image is opened."""
+    return Planner(files, overrides).plan()
+
+
+def read_folder(root: str | Path, *, overrides: Setup | None = None) -> FolderPlan:
+    return plan_folder(_files_below(Path(root)), overrides=overrides)
+
+
+def labelled_fields(root: str | Path, *, overrides: Setup | None = None) -> list[LabelledField]:
+    """The fields that labels.csv mentions. Any problem raises, since it would skew training."""
+    plan = read_folder(root, overrides=overrides)
+    if plan.problems:
+        raise InputError(plan.problems[0][1])
+    fields = [
+        LabelledField(field.name, partial(_open_checked, field), field.labels, field.slide)
+        for field in plan.fields
+        if field.labels is not None
+    ]
+    if not fields:
+        raise InputError(f"{root}: no labelled images. The folder needs a {LABELS} naming them.")
+    return fields
+
+
+def _open_checked(field: PlannedField) -> Capture:
+    capture = field.open()
+    check_labels(field.labels, capture)
+    return capture
+
+
+def find_fields(inputs: Sequence[str | Path], *, overrides: Setup | None = None) -> FolderPlan:
+    """The fields to analyse, without their labels.
+
+    A file takes the setup.toml and frames.csv of its folder. Fields are named from their folder,
+    and with its path as well if names would otherwise clash.
+    """
+    whole = FolderPlan()
+    plans: list[tuple[Path, FolderPlan]] = []
+    picked: dict[Path, dict[str, Path]] = defaultdict(dict)
+    for path in dict.fromkeys(map(Path, inputs)):
+        cause = None
+        if path.is_dir():
+            files = _files_below(path)
+            files = {name: file for name, file in files.items() if file.name.casefold() != LABELS}
+            plans.append((path, plan_folder(files, overrides=overrides)))
+            cause = None if any(map(is_image_name, files)) else "the folder holds no images"
+        elif not path.exists():
+            cause = "no such file or folder"
+        elif is_image_name(path.name):
+            picked[path.parent][path.name] = path
+        elif path.name.casefold() not in (LABELS, FRAMES, SETUP):
+            cause = f"not an image. Images are named {', '.join(IMAGE_SUFFIXES)}."
+        if cause:
+            whole.problems.append((str(path), f"{path}: {cause}"))
+    for folder, files in picked.items():
+        files |= {f.name: f for f in folder.iterdir() if f.name.casefold() in (FRAMES, SETUP)}
+        plans.append((folder, Planner(files, overrides, is_selection=True).plan()))
+
+    names = [field.name for _, plan in plans for field in plan.fields]
+    names_clash = len(set(names)) < len(names)
+    for folder, plan in plans:
+        whole.fields.extend(
+            replace(field, name=(folder / field.name).as_posix()) if names_clash else field
+            for field in plan.fields
+        )
+        whole.problems.extend(plan.problems)
+        whole.ignored.extend(plan.ignored)
+    return whole
+
+
+def _files_below(root: Path) -> dict[str, Path]:
+    if not root.is_dir():
+        raise InputError(f"{root}: {'not a folder' if root.exists() else 'no such folder'}")
+
+    def refuse(error: OSError) -> None:
+        raise InputError(f"{error.filename}: cannot be read: {error.strerror}") from error
+
+    files = {}
+    for place, folders, names in os.walk(root, onerror=refuse, followlinks=True):
+        here = Path(place)
+        real = here.resolve()
+        # Data sets are often assembled from links, and one that points back up would never end.
+        folders[:] = sorted(
+            name
+            for name in folders
+            if not is_hidden(name) and not real.is_relative_to((here / name).resolve())
+        )
+        prefix = "".join(f"{part}/" for part in here.relative_to(root).parts)
+        files |= {prefix + name: here / name for name in sorted(names)}
+    return files

@@ -1,0 +1,217 @@
+"""Which fields a set of named files makes, going by their names and the three small files."""
+
+import posixpath
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from hemolux.errors import InputError
+from hemolux.fields import Label
+from hemolux.formats.frames import FrameRow, read_frames
+from hemolux.formats.images import PHOTO_SUFFIXES, is_image_name, open_capture, open_frames
+from hemolux.formats.labels import read_labels
+from hemolux.formats.names import is_hidden, match_names, natural_order, parts_of, suffix_of
+from hemolux.formats.setup import Setup, read_setup
+from hemolux.optics.capture import Capture, Light
+
+LABELS, FRAMES, SETUP = "labels.csv", "frames.csv", "setup.toml"
+# For a capture that frames.csv does not name, in a folder that has no name.
+_UNNAMED_FIELD = "frames"
+
+
+@dataclass(frozen=True)
+class PlannedField:
+    """A field whose files have not been opened yet.
+
+    `labels` is `None` when labels.csv does not mention it, and empty when nothing is in it.
+    """
+
+    name: str
+    files: tuple[tuple[str, Path], ...]
+    setup: Setup
+    lights: tuple[Light, ...] = ()
+    has_file_per_frame: bool = False
+    labels: tuple[Label, ...] | None = None
+    slide: str | None = None
+
+    @property
+    def file_names(self) -> tuple[str, ...]:
+        return tuple(name for name, _ in self.files)
+
+    def open(self) -> Capture:
+        if self.has_file_per_frame:
+            return open_frames(self.files, setup=self.setup, lights=self.lights, name=self.name)
+        return open_capture(self.files[0][1], setup=self.setup, lights=self.lights, name=self.name)
+
+
+@dataclass(frozen=True)
+class FolderPlan:
+    """Fields in natural order, (file name, message) for what can't be used, and others' files."""
+
+    fields: list[PlannedField] = field(default_factory=list)
+    problems: list[tuple[str, str]] = field(default_factory=list)
+    ignored: list[str] = field(default_factory=list)
+
+
+class Planner:
+    """A small file governs its folder and those below it. A nearer one takes precedence.
+
+    With `is_selection`, the images were picked from their folder, so frames.csv may list more.
+    """
+
+    def __init__(
+        self, files: Mapping[str, Path], overrides: Setup | None, *, is_selection: bool = False
+    ) -> None:
+        self._files = files
+        self._overrides = overrides
+        self._is_selection = is_selection
+        self._plan = FolderPlan()
+        self._small: dict[str, dict[str, str]] = {LABELS: {}, FRAMES: {}, SETUP: {}}
+        self._setups: dict[str, Setup] = {}
+        self._frames: dict[str, list[FrameRow]] = {}
+        self._unusable: dict[str, str] = {}
+
+    def plan(self) -> FolderPlan:
+        images = self._sort_files()
+        self._read_settings()
+        governed: dict[str | None, list[str]] = defaultdict(list)
+        for image in images:
+            folders = _folders_above(image)
+            if bad := next((self._unusable[f] for f in folders if f in self._unusable), None):
+                # Without its scale or its light, the image would be analysed wrongly.
+                self._refuse(image, f"{image}: not used, because {bad} must be corrected first")
+            else:
+                governed[next((f for f in folders if f in self._frames), None)].append(image)
+        fields = {image: self._single(image, ()) for image in governed.pop(None, [])}
+        for folder, rows in self._frames.items():
+            group = self._fields_by_file if rows[0].file else self._fields_by_order
+            for planned in group(folder, rows, governed[folder]):
+                if fields.setdefault(planned.name, planned) is not planned:
+                    for file in planned.file_names:
+                        self._refuse(file, f"{file}: two fields are named {planned.name}")
+        self._attach_labels(fields)
+        self._plan.fields.extend(fields[name] for name in natural_order(fields))
+        return self._plan
+
+    def _refuse(self, name: str, message: object) -> None:
+        self._plan.problems.append((name, str(message)))
+
+    def _sort_files(self) -> list[str]:
+        images = []
+        for name in self._files:
+            kind = "".join(parts_of(name)[-1:]).casefold()
+            if is_image_name(name):
+                images.append(name)
+            elif kind not in self._small or is_hidden(name):
+                self._plan.ignored.append(name)
+            elif (other := self._small[kind].setdefault(_folders_above(name)[0], name)) != name:
+                self._refuse(name, f"{name}: the folder also has {other}. Keep one of them.")
+        return images
+
+    def _read_settings(self) -> None:
+        for kind in (SETUP, FRAMES):
+            for folder, name in self._small[kind].items():
+                try:
+                    if kind == SETUP:
+                        self._setups[folder] = read_setup(self._files[name], name=name)
+                    else:
+                        self._frames[folder] = read_frames(self._files[name], name=name)
+                except InputError as error:
+                    self._refuse(name, error)
+                    self._unusable[folder] = name
+
+    def _setup_of(self, image: str) -> Setup:
+        setup = Setup()
+        for folder in reversed(_folders_above(image)):
+            setup = setup.overridden_by(self._setups.get(folder))
+        return setup.overridden_by(self._overrides)
+
+    def _single(self, image: str, lights: tuple[Light, ...]) -> PlannedField:
+        return PlannedField(image, ((image, self._files[image]),), self._setup_of(image), lights)
+
+    def _series(self, name: str, images: Sequence[str], lights: tuple[Light, ...]) -> PlannedField:
+        files = tuple((image, self._files[image]) for image in images)
+        setup = self._setup_of(images[0])
+        return PlannedField(name or _UNNAMED_FIELD, files, setup, lights, has_file_per_frame=True)
+
+    def _fields_by_order(
+        self, _folder: str, rows: list[FrameRow], images: list[str]
+    ) -> Iterator[PlannedField]:
+        lights = tuple(row.light for row in rows)
+        siblings = defaultdict(list)
+        for image in images:
+            siblings[_folders_above(image)[0]].append(image)
+        for folder, names in siblings.items():
+            # These formats hold no stacks, so one file for each row is a folder of frames.
+            # Three rows may describe the channels of each photograph instead.
+            are_photos = all(suffix_of(name) in PHOTO_SUFFIXES for name in names)
+            if are_photos and len(names) == len(rows) and len(rows) not in (1, 3):
+                yield self._series(folder, natural_order(names), lights)
+            else:
+                yield from (self._single(name, lights) for name in names)
+
+    def _fields_by_file(
+        self, folder: str, rows: list[FrameRow], images: list[str]
+    ) -> Iterator[PlannedField]:
+        if any(above in self._unusable for above in _folders_above(f"{folder}/{FRAMES}")):
+            return
+        table = self._small[FRAMES][folder]
+        found, failures = match_names({row.file for row in rows}, images, folder=folder)
+        groups: dict[str, list[FrameRow]] = defaultdict(list)
+        for row in rows:
+            if row.file in found or not self._is_selection:
+                groups[row.field.casefold()].append(row)
+        for group in groups.values():
+            name = posixpath.join(folder, group[0].field).rstrip("/")
+            names = [found[row.file] for row in group if row.file in found]
+            if lost := next((row.file for row in group if row.file in failures), None):
+                cause = f"{table} lists the frame {lost}, which {failures[lost]}"
+                self._refuse(table, cause)
+                for image in names:
+                    self._refuse(image, f"{image}: not used, because {cause}")
+            else:
+                yield self._series(name, names, tuple(row.light for row in group))
+        listed = set(found.values())
+        yield from (self._single(image, ()) for image in images if image not in listed)
+
+    def _attach_labels(self, fields: dict[str, PlannedField]) -> None:
+        below = defaultdict(list)
+        for name, planned in fields.items():
+            # A series may be named after the folder that holds its labels.csv.
+            for folder in _folders_above(f"{name}/-" if planned.has_file_per_frame else name):
+                below[folder].append(name)
+        # Nearest first, so that a field keeps the labels that lie beside it.
+        for folder in sorted(self._small[LABELS], key=len, reverse=True):
+            try:
+                self._attach_table(folder, below[folder], fields)
+            except InputError as error:
+                self._refuse(self._small[LABELS][folder], error)
+
+    def _attach_table(self, folder: str, names: list[str], fields: dict[str, PlannedField]) -> None:
+        source = self._small[LABELS][folder]
+        table = read_labels(self._files[source], name=source)
+        found, failures = match_names(table.labels, names, folder=folder)
+        spellings = defaultdict(list)
+        for typed, name in found.items():
+            spellings[name].append(typed)
+        for name, typed_names in spellings.items():
+            labels = tuple(label for typed in typed_names for label in table.labels[typed])
+            slides = {table.slides[typed] for typed in typed_names if typed in table.slides}
+            if len(slides) > 1:
+                failures[name] = "is on two slides"
+            elif fields[name].labels not in (None, labels):
+                failures[name] = f"has other labels in a nearer {LABELS}"
+            else:
+                slide = slides.pop() if slides else fields[name].slide
+                fields[name] = replace(fields[name], labels=labels, slide=slide)
+        if failures:
+            causes = [f"{typed} {cause}" for typed, cause in failures.items()]
+            more = f"; and {len(causes) - 3:,} more" if len(causes) > 3 else ""
+            raise InputError(f"{source}: some labels were not used: {'; '.join(causes[:3])}{more}")
+
+
+def _folders_above(name: str) -> list[str]:
+    """From the file's own folder up to the top one, which is ""."""
+    parts = parts_of(name)[:-1]
+    return ["/".join(parts[:depth]) for depth in range(len(parts), -1, -1)]
