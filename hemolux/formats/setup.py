@@ -6,7 +6,7 @@ import tomllib
 from pathlib import Path
 from typing import Any, Self
 
-from pydantic import Field, ValidationError, field_validator
+from pydantic import Field, ValidationError, ValidationInfo, field_validator
 
 from hemolux.errors import InputError
 from hemolux.formats.limits import MAX_SETUP_BYTES
@@ -24,8 +24,8 @@ class Setup(Optics):
 
     @field_validator("*", mode="before")
     @classmethod
-    def _refuse_true_and_false(cls, value: Any) -> Any:
-        if isinstance(value, bool):
+    def _refuse_true_and_false(cls, value: Any, info: ValidationInfo) -> Any:
+        if isinstance(value, bool) and info.field_name != "simulated":
             raise ValueError("it cannot be true or false")
         return value
 
