@@ -16,7 +16,7 @@ WORKING_DIAMETER_PX = 14.0
 WORKING_RADIUS_PX = WORKING_DIAMETER_PX / 2
 
 # An edge counts by half at this share of the edge strength around it.
-_HALF_WEIGHT_SHARE = 0.45
+_HALF_WEIGHT_SHARE = 0.3
 _SURROUNDINGS_PX = 42
 _RING_WIDTH_PX = 1.2
 

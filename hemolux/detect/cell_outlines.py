@@ -18,12 +18,13 @@ _STEPS_PX = np.arange(3, 14, dtype=np.float32)
 _SIZES = (0.7, 0.8, 0.9, 1.0, 1.1, 1.2, 1.32, 1.45, 1.6)
 _ELONGATIONS = (1.22, 1.5)
 _SMALL_COST = 0.8
-_LARGE_COST = 0.1
+_LARGE_COST = 0.2
 _ELONGATION_COST = 0.15
 _SLACK_COST = 0.25
-_MIN_OWN_SUPPORT = 0.22
-_MIN_SEPARATION = 0.8
+_MIN_OWN_SUPPORT = 0.2
+_MIN_SEPARATION = 0.9
 _MARGIN = 0.5
+_BATCH = 512
 
 
 @dataclass(frozen=True)
@@ -35,9 +36,19 @@ class Outlines:
     support: Floats  # outlines × rays
     score: Floats
 
+    def __len__(self) -> int:
+        return len(self.centres)
+
     @property
     def points(self) -> Vectors:
         return self.centres[:, None] + self.radii * RAYS
+
+    def visible_share(self, shape: tuple[int, ...]) -> Floats:
+        """How much of each outline is in the image. A sliver still needs half a cell's evidence."""
+        points = self.points
+        inside = (points.real > 1) & (points.real < shape[1] - 1)
+        inside &= (points.imag > 1) & (points.imag < shape[0] - 1)
+        return inside.mean(axis=1, dtype=np.float32).clip(min=0.5)
 
     def select(self, which: NDArray[np.bool_] | NDArray[np.intp]) -> "Outlines":
         return Outlines(
@@ -50,6 +61,14 @@ def fit_outlines(normals: Vectors, centres: Vectors, *, polarity: float) -> Outl
 
     `polarity`, 0 to 1, is how far `normals` can be trusted to point out of cells.
     """
+    batches = np.array_split(centres, len(centres) // _BATCH + 1)
+    fits = [_fit_batch(normals, batch, polarity) for batch in batches]
+    return Outlines(centres, *(np.concatenate(part) for part in zip(*fits, strict=True)))
+
+
+def _fit_batch(
+    normals: Vectors, centres: Vectors, polarity: float
+) -> tuple[Floats, Floats, Floats]:
     crossing = sample(normals, centres[:, None, None] + RAYS[:, None] * _STEPS_PX)
     crossing *= RAYS.conj()[:, None]
     outward, sideways = crossing.real, crossing.imag
@@ -69,7 +88,7 @@ def fit_outlines(normals: Vectors, centres: Vectors, *, polarity: float) -> Outl
     pull = found.clip(min=0) ** 2
     shift = (pull * shifts).sum(axis=0) / (pull.sum(axis=0) + 0.1)
     radii = ellipse + (2 * shift + np.roll(shift, 1, axis=1) + np.roll(shift, -1, axis=1)) / 4
-    return Outlines(centres, radii, support, support.mean(axis=1) - costs[best])
+    return radii, support, support.mean(axis=1) - costs[best]
 
 
 def separate_cells(outlines: Outlines, shape: tuple[int, ...]) -> Outlines:
@@ -79,13 +98,7 @@ def separate_cells(outlines: Outlines, shape: tuple[int, ...]) -> Outlines:
     middles = points.mean(axis=1) * 2 - outlines.centres
     tree = KDTree(np.column_stack([middles.real, middles.imag]))
     better, worse = tree.query_pairs(2.6 * WORKING_RADIUS_PX, output_type="ndarray").T
-    visible = (
-        (points.real > 1)
-        & (points.real < shape[1] - 1)
-        & (points.imag > 1)
-        & (points.imag < shape[0] - 1)
-    ).mean(axis=1)
-    needed = _MIN_OWN_SUPPORT * visible.clip(min=0.6)
+    needed = _MIN_OWN_SUPPORT * outlines.visible_share(shape)
     cost = outlines.support.mean(axis=1) - outlines.score
     own = outlines.support.clip(min=0)
     kept = np.zeros(len(points), bool)
