@@ -42,6 +42,7 @@ INSTALLED_APPS = [
     "backend.labels",
     "backend.registry",
     "backend.analysis",
+    "backend.serving",
 ]
 MIDDLEWARE = [
     "backend.core.guards.safe_headers",

@@ -1,0 +1,1 @@
+"""The Celery tasks. Each loads its input, calls the library and stores the result."""

@@ -75,11 +75,12 @@ class ScopedViewSet(SignedInViewSet[Row]):
 class VisibleRelatedField(serializers.PrimaryKeyRelatedField[Row]):
     """An id in a request's body. Another site's is as unknown as one that doesn't exist."""
 
-    def __init__(self, **options: Any) -> None:
-        super().__init__(pk_field=serializers.UUIDField(), **options)
+    def __init__(self, model: type[Row], **options: Any) -> None:
+        self._rows = model._default_manager.all()
+        super().__init__(queryset=self._rows, pk_field=serializers.UUIDField(), **options)
 
     def get_queryset(self) -> QuerySet[Row]:
-        return visible(super().get_queryset(), user_of(self.context["request"]))
+        return visible(self._rows, user_of(self.context["request"]))
 
     def fail(self, key: str, **details: Any) -> Any:
         if key == "does_not_exist":

@@ -22,7 +22,7 @@ class MembershipSerializer(serializers.ModelSerializer[Membership]):
 
 
 class SiteRoleSerializer(serializers.Serializer[Any]):
-    site = VisibleRelatedField(queryset=Site.objects.all())
+    site = VisibleRelatedField(Site)
     role = serializers.ChoiceField(Role.choices)
 
 

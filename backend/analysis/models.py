@@ -3,7 +3,7 @@ import uuid
 from django.db import models
 
 from backend.core.records import Record
-from backend.jobs.models import STOPPED, Job
+from backend.jobs.models import Job, failure_of
 from backend.registry.models import Model
 from backend.slides.models import Field
 
@@ -45,9 +45,7 @@ class Analysis(Record):
 
     @property
     def reason(self) -> str:
-        if self.job.state in STOPPED:
-            return self.job.reason
-        return " ".join(fault["message"] for fault in self.faults)
+        return failure_of(self.job) or " ".join(fault["message"] for fault in self.faults)
 
 
 class Finding(models.Model):

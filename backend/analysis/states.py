@@ -27,11 +27,11 @@ class SlideState(models.TextChoices):
     INCOMPLETE = "incomplete"
 
 
-def analyses_with_state() -> QuerySet[Analysis]:
+def analyses_with_state() -> QuerySet[Any]:
     return Analysis.objects.annotate(state=_failed_with_job_or(F("outcome")))
 
 
-def fields_with_state() -> QuerySet[Field]:
+def fields_with_state() -> QuerySet[Any]:
     current = analyses_with_state().filter(field=OuterRef("id"), is_current=True)
     return Field.objects.annotate(
         state=Coalesce(

@@ -15,7 +15,7 @@ from backend.accounts.models import Role
 from backend.analysis import serializers, states
 from backend.analysis.models import Analysis, FieldState, Finding
 from backend.analysis.results import analyse_slide
-from backend.core.api import MarkPagination, validated
+from backend.core.api import Filters, MarkPagination, validated
 from backend.core.records import create_once
 from backend.slides.models import Field, Slide
 from backend.slides.serializers import NewSlideSerializer
@@ -23,7 +23,7 @@ from backend.slides.serializers import NewSlideSerializer
 _analyses = states.analyses_with_state().select_related("model", "job")
 
 
-class SlideFilter(django_filters.FilterSet):
+class SlideFilter(Filters):
     search = django_filters.CharFilter(
         "accession_number", "icontains", label="Part of the accession number"
     )
@@ -49,10 +49,13 @@ class SlideViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, ScopedViewS
     )
     def create(self, request: Request) -> Response:
         """Make a slide. A repeat answers 200, and an equal accession number is another slide."""
-        details = {"simulated": False, **validated(NewSlideSerializer, request)}
-        key = {"id": details.pop("id")}
-        _, created = create_once(Slide, key, details, created_by=self.user)
-        data = self.get_serializer(self.get_queryset().get(**key)).data
+        details = validated(NewSlideSerializer, request)
+        # Not compared in a repeat, since a simulated capture may have set it meanwhile.
+        simulated = details.pop("simulated", False)
+        slide, created = create_once(
+            Slide, **details, defaults={"simulated": simulated, "created_by": self.user}
+        )
+        data = self.get_serializer(self.get_queryset().get(id=slide.id)).data
         return Response(data, status=201 if created else 200)
 
     @extend_schema(
@@ -69,7 +72,7 @@ class SlideViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, ScopedViewS
         return Response(self.get_serializer(self.get_object()).data, status=202)
 
 
-class FieldFilter(django_filters.FilterSet):
+class FieldFilter(Filters):
     slide = django_filters.UUIDFilter("session__slide")
     session = django_filters.UUIDFilter()
     state = django_filters.ChoiceFilter(choices=FieldState.choices)
@@ -88,7 +91,7 @@ class FieldViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, ScopedViewS
     filterset_class = FieldFilter
 
 
-class AnalysisFilter(django_filters.FilterSet):
+class AnalysisFilter(Filters):
     field = django_filters.UUIDFilter()
     slide = django_filters.UUIDFilter("field__session__slide")
     model = django_filters.UUIDFilter()
@@ -102,7 +105,7 @@ class AnalysisViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, ScopedVi
     filterset_class = AnalysisFilter
 
 
-class FindingFilter(django_filters.FilterSet):
+class FindingFilter(Filters):
     field = django_filters.UUIDFilter("analysis__field")
     slide = django_filters.UUIDFilter("analysis__field__session__slide")
     analysis = django_filters.UUIDFilter(label="The default is each field's current analysis")

@@ -2,8 +2,9 @@
 
 import math
 from collections.abc import Mapping
-from typing import IO, Any
+from typing import IO, Any, cast
 
+import django_filters
 from rest_framework import negotiation, pagination, parsers, serializers
 from rest_framework.renderers import BaseRenderer
 from rest_framework.request import Request
@@ -24,6 +25,10 @@ class MarkPagination(Pagination):
     max_page_size = 10_000
 
 
+class Filters(django_filters.FilterSet):  # type: ignore[misc]
+    """The base of every list's filters, since django-filter has no types."""
+
+
 class BytesParser(parsers.BaseParser):
     """The body as it came. `BodyLimit` has already bounded its size."""
 
@@ -35,11 +40,12 @@ class BytesParser(parsers.BaseParser):
         media_type: str | None = None,
         parser_context: Mapping[str, Any] | None = None,
     ) -> Any:
-        return {"content": stream.read()}
+        return stream.read()
 
 
 def body_bytes(request: Request) -> bytes:
-    return request.data.get("content", b"")
+    # DRF gives an empty mapping for an empty body.
+    return cast(bytes, request.data or b"")
 
 
 class IgnoreAccept(negotiation.DefaultContentNegotiation):

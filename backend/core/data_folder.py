@@ -20,7 +20,7 @@ def data_folder(*, demo: bool = False) -> Path:
 
 
 def use_data_folder(folder: Path) -> None:
-    """Create `folder` and its secret on first use, and point this process and its children at it."""
+    """Create `folder` and its secret on first use, and make it the one that settings read."""
     folder = folder.expanduser().resolve()
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     secret_path = folder / "secret"

@@ -5,7 +5,7 @@ import tempfile
 from pathlib import Path
 
 
-def sync(path: Path) -> None:
+def _sync(path: Path) -> None:
     """Flush a file's content, or a folder's list of names."""
     descriptor = os.open(path, os.O_RDONLY)
     try:
@@ -18,7 +18,7 @@ def make_folder(folder: Path) -> None:
     if not folder.is_dir():
         make_folder(folder.parent)
         folder.mkdir(mode=0o700, exist_ok=True)
-        sync(folder.parent)
+        _sync(folder.parent)
 
 
 def write_at(path: Path, offset: int, content: bytes) -> None:
@@ -28,8 +28,8 @@ def write_at(path: Path, offset: int, content: bytes) -> None:
     with path.open("r+b") as file:
         file.seek(offset)
         file.write(content)
-    sync(path)
-    sync(path.parent)
+    _sync(path)
+    _sync(path.parent)
 
 
 def write_durably(path: Path, content: bytes) -> None:
@@ -37,11 +37,6 @@ def write_durably(path: Path, content: bytes) -> None:
     make_folder(path.parent)
     with tempfile.NamedTemporaryFile(dir=path.parent, delete=False) as partial:
         partial.write(content)
-    sync(Path(partial.name))
+    _sync(Path(partial.name))
     Path(partial.name).replace(path)
-    sync(path.parent)
-
-
-def sync_tree(root: Path) -> None:
-    for path in (*root.rglob("*"), root):
-        sync(path)
+    _sync(path.parent)

@@ -22,13 +22,13 @@ Row = TypeVar("Row", bound=models.Model)
 
 
 def create_once(
-    model: type[Row], key: Mapping[str, Any], content: Mapping[str, Any], **extra: Any
+    model: type[Row], *, id: uuid.UUID, defaults: Mapping[str, Any], **content: Any
 ) -> tuple[Row, bool]:
-    """Create a row under a key that a client minted, or find it if this request is a repeat.
+    """Create a row under an id that a client minted, or find it if this request is a repeat.
 
-    A repeat has the same `content`, which must tie the row to a site. `extra` is not compared.
+    A repeat has the same `content`, which must tie the row to a site. `defaults` may differ.
     """
-    row, created = model._default_manager.get_or_create(**key, defaults={**content, **extra})
+    row, created = model._default_manager.get_or_create(id=id, defaults={**content, **defaults})
     if any(getattr(row, name) != value for name, value in content.items()):
         raise IdTakenError
     return row, created

@@ -39,7 +39,7 @@ class SchemaWithErrors(AutoSchema):
 def pydantic_field(model: type[BaseModel], **options: Any) -> serializers.JSONField:
     """A JSON object that one of the library's own types describes and checks."""
 
-    @extend_schema_field(model)
+    @extend_schema_field(model)  # type: ignore[arg-type]
     class PydanticField(serializers.JSONField):
         def to_internal_value(self, data: Any) -> Any:
             try:

@@ -32,7 +32,7 @@ def prepare_broker() -> None:
     _execute("PRAGMA journal_mode=WAL")
     with app.connection_for_write() as connection:
         for queue in Queue.values:
-            connection.default_channel.queue_declare(queue)
+            app.amqp.queues[queue].declare(channel=connection.default_channel)
 
 
 def prune_broker() -> None:

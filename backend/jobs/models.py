@@ -46,7 +46,6 @@ class Job(Record):
 
     attempt = models.PositiveIntegerField(default=0, help_text="How often it has been started")
     lost_workers = models.PositiveIntegerField(default=0)
-    sent_at = models.DateTimeField(default=timezone.now)
     heartbeat_at = models.DateTimeField(null=True)
     started_at = models.DateTimeField(null=True)
     finished_at = models.DateTimeField(null=True)
@@ -54,3 +53,8 @@ class Job(Record):
 
     class Meta:
         indexes = [models.Index(fields=["state", "queue"])]
+
+
+def failure_of(job: Job | None) -> str:
+    """Why a job failed or was cancelled, or nothing."""
+    return job.reason if job and job.state in STOPPED else ""

@@ -67,7 +67,6 @@ def requeue(job: Job, if_still: QuerySet[Job], **values: Any) -> bool:
     requeued = change(
         if_still.filter(id=job.id),
         state=JobState.QUEUED,
-        sent_at=timezone.now(),
         finished_at=None,
         stage="",
         done=0,

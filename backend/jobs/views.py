@@ -8,12 +8,13 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from backend.accounts.access import ScopedViewSet
+from backend.core.api import Filters
 from backend.jobs import queueing
 from backend.jobs.models import Job, JobState
 from backend.jobs.serializers import JobSerializer
 
 
-class JobFilter(django_filters.FilterSet):
+class JobFilter(Filters):
     site = django_filters.UUIDFilter()
     slide = django_filters.UUIDFilter()
     field = django_filters.UUIDFilter()

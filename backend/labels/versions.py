@@ -6,14 +6,14 @@ from uuid import UUID
 
 from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
-from hemolux.formats.labels import check_labels
-from hemolux.formats.ome_zarr import open_stored
 
 from backend.accounts.models import User
 from backend.core.errors import ConflictError, IdTakenError
 from backend.labels.models import Completion, Label
 from backend.slides.models import Field
 from hemolux import fields
+from hemolux.formats.labels import check_labels
+from hemolux.formats.ome_zarr import open_stored
 
 
 def standing(labels: QuerySet[Label]) -> QuerySet[Label]:

@@ -9,7 +9,7 @@ from rest_framework.response import Response
 
 from backend.accounts.access import ScopedViewSet, VisibleRelatedField, require_role
 from backend.accounts.models import Role
-from backend.core.api import FiniteFloatField, MarkPagination, validated
+from backend.core.api import Filters, FiniteFloatField, MarkPagination, validated
 from backend.labels.models import Label
 from backend.labels.versions import add_version, standing
 from backend.slides.models import Field
@@ -32,7 +32,7 @@ class NewLabelSerializer(serializers.Serializer[Any]):
     version = serializers.IntegerField(
         min_value=1, max_value=10**6, help_text="1, or one more than the version being changed"
     )
-    field = VisibleRelatedField(queryset=Field.objects.all())
+    field = VisibleRelatedField(Field)
     class_name = serializers.CharField(max_length=100)
     x = FiniteFloatField(required=False, allow_null=True)
     y = FiniteFloatField(required=False, allow_null=True)
@@ -46,7 +46,7 @@ class NewLabelSerializer(serializers.Serializer[Any]):
         return attrs
 
 
-class LabelFilter(django_filters.FilterSet):
+class LabelFilter(Filters):
     field = django_filters.UUIDFilter()
     slide = django_filters.UUIDFilter("field__session__slide")
     class_name = django_filters.CharFilter()

@@ -5,11 +5,12 @@ from rest_framework import mixins, serializers
 
 from backend.accounts.access import ScopedViewSet, VisibleRelatedField, require_role
 from backend.accounts.models import Role, Site
+from backend.core.api import Filters
 from backend.microscopes.models import Microscope
 
 
 class MicroscopeSerializer(serializers.ModelSerializer[Microscope]):
-    site = VisibleRelatedField(queryset=Site.objects.all())
+    site = VisibleRelatedField(Site)
 
     class Meta:
         model = Microscope
@@ -17,7 +18,7 @@ class MicroscopeSerializer(serializers.ModelSerializer[Microscope]):
         read_only_fields = ["id", "created_at"]
 
 
-class MicroscopeFilter(django_filters.FilterSet):
+class MicroscopeFilter(Filters):
     site = django_filters.UUIDFilter()
 
 

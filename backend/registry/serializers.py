@@ -54,12 +54,8 @@ class DeploymentSerializer(serializers.ModelSerializer[Deployment]):
 
 class NewDeploymentSerializer(serializers.Serializer[Any]):
     model = model_id_field()
-    site = VisibleRelatedField(
-        queryset=Site.objects.all(), allow_null=True, help_text="null: the installation's default"
-    )
-    microscope = VisibleRelatedField(
-        queryset=Microscope.objects.all(), required=False, allow_null=True
-    )
+    site = VisibleRelatedField(Site, allow_null=True, help_text="null: the installation's default")
+    microscope = VisibleRelatedField(Microscope, required=False, allow_null=True)
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
         if attrs.get("microscope") and attrs["microscope"].site != attrs["site"]:

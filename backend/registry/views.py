@@ -18,7 +18,7 @@ from backend.accounts.access import (
     require_role_somewhere,
 )
 from backend.accounts.models import Role
-from backend.core.api import OCTET_STREAM, BytesParser, body_bytes, validated
+from backend.core.api import OCTET_STREAM, BytesParser, Filters, body_bytes, validated
 from backend.registry import serializers
 from backend.registry.catalogue import register_model
 from backend.registry.models import Deployment, Model
@@ -64,7 +64,7 @@ class ModelViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, SignedInVie
         return HttpResponse(model.path.read_bytes(), content_type=OCTET_STREAM, headers=headers)
 
 
-class DeploymentFilter(django_filters.FilterSet):
+class DeploymentFilter(Filters):
     site = django_filters.UUIDFilter()
     microscope = django_filters.UUIDFilter()
     assay = django_filters.CharFilter("model__assay")

@@ -26,7 +26,7 @@ from backend.core.errors import (
     TooLargeError,
 )
 from backend.core.records import create_once
-from backend.jobs.models import STOPPED, Queue
+from backend.jobs.models import Queue, failure_of
 from backend.jobs.queueing import JobKind, enqueue
 from backend.microscopes.models import Microscope
 from backend.slides.models import AWAITED, Chunk, Field, File, Session, Slide
@@ -64,13 +64,15 @@ def declare_session(
     _check_files(files)
     if microscope and microscope.site_id != slide.site_id:
         raise InputError("The microscope and the slide belong to different sites.")
-    content = {
-        "slide": slide,
-        "microscope": microscope,
-        "optics": optics or {},
-        "chunk_bytes": chunk_bytes,
-    }
-    session, created = create_once(Session, {"id": id}, content, created_by=user)
+    session, created = create_once(
+        Session,
+        id=id,
+        slide=slide,
+        microscope=microscope,
+        optics=optics or {},
+        chunk_bytes=chunk_bytes,
+        defaults={"created_by": user},
+    )
     if created:
         _create_files(session, files)
         _plan_when_ready(session)
@@ -143,8 +145,8 @@ def missing_chunks(file: File) -> list[int]:
 def problems(session: Session) -> list[tuple[str, str]]:
     """Everything that went wrong in a session, as pairs of file name and message."""
     found = [(name, message) for name, message in session.planning_problems]
-    if session.job and session.job.state in STOPPED:
-        found.append(("", session.job.reason))
+    if failure := failure_of(session.job):
+        found.append(("", failure))
     found += [(f.name, f.problem) for f in session.files.all() if f.abandoned and not f.ignored]
     for field in session.fields.all():
         found += [(field.name, text) for text in (field.failure, field.label_problem) if text]

@@ -5,7 +5,7 @@ from django.db import models
 
 from backend.accounts.models import Site, User
 from backend.core.records import Record
-from backend.jobs.models import STOPPED, Job
+from backend.jobs.models import Job, JobState, failure_of
 from backend.microscopes.models import Microscope
 
 
@@ -74,7 +74,10 @@ class File(Record):
 
     @property
     def failure(self) -> str:
-        return self.problem or next(filter(None, (each.failure for each in self.fields.all())), "")
+        of_fields = [field.failure for field in self.fields.all()]
+        return next(
+            filter(None, [self.problem, *(of_fields or [failure_of(self.session.job)])]), ""
+        )
 
     @property
     def state(self) -> FileState:
@@ -84,8 +87,7 @@ class File(Record):
             return FileState.IGNORED
         if self.failure:
             return FileState.FAILED
-        job = self.session.job
-        planned = job and job.finished_at and job.state not in STOPPED
+        planned = self.session.job and self.session.job.state == JobState.SUCCEEDED
         if planned and all(field.stored_at for field in self.fields.all()):
             return FileState.STORED
         return FileState.RECEIVED
@@ -118,7 +120,7 @@ class Field(Record):
     name = models.TextField()
     files = models.ManyToManyField(File, related_name="fields")
     source_slide = models.TextField(
-        blank=True, help_text="The `slide` column of labels.csv, which groups fields for splitting"
+        blank=True, help_text="The `slide` column of labels.csv, for splitting"
     )
     job = models.OneToOneField(
         Job, models.PROTECT, null=True, related_name="+", help_text="The job that stores it"
@@ -137,4 +139,4 @@ class Field(Record):
 
     @property
     def failure(self) -> str:
-        return self.job.reason if self.job and self.job.state in STOPPED else ""
+        return failure_of(self.job)

@@ -16,7 +16,7 @@ from hemolux.optics.capture import Optics
 
 class NewSlideSerializer(serializers.Serializer[Any]):
     id = serializers.UUIDField(help_text="Minted by the client, so that a repeat is harmless")
-    site = VisibleRelatedField(queryset=Site.objects.all())
+    site = VisibleRelatedField(Site)
     accession_number = serializers.CharField(max_length=100)
     assay = serializers.ChoiceField(ASSAY_NAMES)
     simulated = serializers.BooleanField(required=False)
@@ -32,15 +32,17 @@ class NewFileSerializer(serializers.Serializer[Any]):
 
 class NewSessionSerializer(serializers.Serializer[Any]):
     id = serializers.UUIDField(help_text="Minted by the client, so that a repeat is harmless")
-    slide = VisibleRelatedField(queryset=Slide.objects.all())
-    microscope = VisibleRelatedField(
-        queryset=Microscope.objects.all(), required=False, allow_null=True
-    )
+    slide = VisibleRelatedField(Slide)
+    microscope = VisibleRelatedField(Microscope, required=False, allow_null=True)
     optics = pydantic_field(Optics, required=False, help_text="Overrides setup.toml")
     chunk_bytes = serializers.IntegerField(
         min_value=ingest.MIN_CHUNK_BYTES, max_value=ingest.MAX_CHUNK_BYTES, required=False
     )
     files = serializers.ListField(child=NewFileSerializer(), allow_empty=False)
+
+    def validate_optics(self, optics: dict[str, Any]) -> dict[str, Any]:
+        # A form's unticked box must not pass a simulated folder off as real.
+        return {key: value for key, value in optics.items() if (key, value) != ("simulated", False)}
 
 
 class FileSerializer(serializers.ModelSerializer[File]):

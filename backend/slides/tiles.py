@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 from django.http import Http404
-from hemolux.formats.ome_zarr import open_stored
 from numpy.typing import NDArray
 from PIL import Image
 
 from backend.slides.models import Field
+from hemolux.formats.ome_zarr import open_stored
 from hemolux.optics.capture import EVERYTHING
 
 TILE_PIXELS = 512

@@ -15,7 +15,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from backend.accounts.access import ScopedViewSet
-from backend.core.api import OCTET_STREAM, BytesParser, body_bytes, validated
+from backend.core.api import OCTET_STREAM, BytesParser, Filters, body_bytes, validated
 from backend.slides import ingest, serializers, tiles
 from backend.slides.models import Chunk, Field, File, Session
 
@@ -23,7 +23,7 @@ CHECKSUM_HEADER = "X-Chunk-SHA256"
 _PICTURE_CACHE_SECONDS = 7 * 24 * 3600
 
 
-class SessionFilter(django_filters.FilterSet):
+class SessionFilter(Filters):
     slide = django_filters.UUIDFilter()
 
 

@@ -1,0 +1,32 @@
+"""Who is at the other end of a browser's websocket."""
+
+from typing import Any
+from urllib.parse import urlsplit
+
+from django.conf import settings
+from django.contrib import auth
+from django.contrib.sessions.backends.db import SessionStore
+from django.http import HttpRequest, parse_cookie
+
+from backend.accounts.models import User
+
+
+def is_from_our_page(scope: dict[str, Any]) -> bool:
+    """Browsers send our cookie on a socket that any page opens, even one on another port."""
+    origin = _header(scope, b"origin")
+    return origin in settings.CSRF_TRUSTED_ORIGINS or (
+        urlsplit(origin).netloc == _header(scope, b"host")
+    )
+
+
+def signed_in_user(scope: dict[str, Any]) -> User | None:
+    """Read afresh on each call, so that a socket ends when its login does."""
+    cookies = parse_cookie(_header(scope, b"cookie"))
+    request = HttpRequest()
+    request.session = SessionStore(cookies.get(settings.SESSION_COOKIE_NAME))
+    user = auth.get_user(request)
+    return user if isinstance(user, User) else None
+
+
+def _header(scope: dict[str, Any], name: bytes) -> str:
+    return dict(scope["headers"]).get(name, b"").decode("latin-1")

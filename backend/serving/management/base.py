@@ -1,0 +1,32 @@
+from typing import Any
+
+from django.conf import settings
+from django.core.exceptions import ValidationError
+from django.core.management import BaseCommand, CommandError, CommandParser
+
+from hemolux.errors import HemoluxError
+
+
+class ServerCommand(BaseCommand):
+    """A command that ends with a plain message, not a traceback, when the user can fix it."""
+
+    requires_system_checks = []
+    suppressed_base_arguments = {
+        *("--version", "--verbosity", "--settings", "--pythonpath", "--traceback"),
+        *("--no-color", "--force-color"),
+    }
+
+    def create_parser(self, prog_name: str, subcommand: str, **options: Any) -> CommandParser:
+        parser = super().create_parser(prog_name, subcommand.replace("_", "-"), **options)
+        # Listed for --help. `backend.cli` reads it, before the settings are loaded.
+        default = str(settings.DATA_DIR).replace("%", "%%")
+        parser.add_argument("--data-dir", metavar="DIR", help=f"the data folder ({default})")
+        return parser
+
+    def execute(self, *args: Any, **options: Any) -> Any:
+        try:
+            return super().execute(*args, **options)
+        except HemoluxError as error:
+            raise CommandError(error) from error
+        except ValidationError as error:
+            raise CommandError(" ".join(error.messages)) from error

@@ -1,0 +1,21 @@
+"""The web process. Its argument is the descriptor of a socket that the supervisor has bound."""
+
+import socket
+import sys
+
+import uvicorn
+
+from backend.core.lifeline import STOP_GRACE_SECONDS, stop_with_supervisor
+
+if __name__ == "__main__":
+    stop_with_supervisor()
+    config = uvicorn.Config(
+        "backend.asgi:application",
+        lifespan="off",
+        log_config=None,
+        access_log=False,
+        server_header=False,
+        ws_max_size=1 << 16,
+        timeout_graceful_shutdown=STOP_GRACE_SECONDS // 2,
+    )
+    uvicorn.Server(config).run(sockets=[socket.socket(fileno=int(sys.argv[1]))])

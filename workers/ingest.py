@@ -1,0 +1,128 @@
+"""From an upload's files to stored captures and their labels."""
+
+import shutil
+from dataclasses import dataclass
+from functools import lru_cache
+
+from django.db import transaction
+from django.utils import timezone
+
+from backend.analysis.results import request_analysis
+from backend.core.durable import make_folder
+from backend.jobs.models import Job
+from backend.jobs.running import Run
+from backend.labels.versions import import_labels
+from backend.registry.catalogue import deployed_model
+from backend.slides.ingest import PLAN_SESSION, STORE_FIELD, store_when_ready
+from backend.slides.models import Field, File, Session, Slide
+from hemolux.errors import InputError
+from hemolux.fields import UNSURE
+from hemolux.formats.folder import FolderPlan, PlannedField, plan_folder
+from hemolux.formats.labels import check_labels
+from hemolux.formats.ome_zarr import describe_stored, write_capture
+from hemolux.formats.setup import Setup
+from hemolux.optics.capture import Capture
+from hemolux.progress import Progress
+from workers.runner import job_task
+
+# Chunks of this and other uploads wait while a transaction is open.
+_FIELDS_PER_TRANSACTION = 100
+
+
+@dataclass(frozen=True)
+class _SessionPlan:
+    folder: FolderPlan
+    fields: dict[str, PlannedField]
+    classes: set[str]
+
+
+@job_task(PLAN_SESSION)
+def plan_session(run: Run, session_id: str) -> None:
+    """Make a row for each field, and queue those whose files have all arrived."""
+    session = Session.objects.get(id=session_id)
+    run.report(Progress("Reading the folder", 0, 0))
+    if lost := session.files.filter(guides_plan=True, abandoned=True).first():
+        raise InputError(f"{lost.problem}, and the images cannot be read without it")
+    plan = _plan(session).folder
+    files = {file.name: file for file in session.files.all()}
+    numbered = list(enumerate(plan.fields))
+    for start in range(0, len(numbered), _FIELDS_PER_TRANSACTION):
+        run.report(Progress("Listing fields", start, len(numbered)))
+        _add_fields(session, numbered[start : start + _FIELDS_PER_TRANSACTION], files)
+    with run.succeeding():
+        session.planning_problems = plan.problems
+        session.save(update_fields=["planning_problems"])
+        for name in plan.ignored:
+            session.files.filter(name=name).update(ignored=True)
+        for name, message in plan.problems:
+            session.files.filter(name=name, problem="").update(problem=message)
+
+
+@transaction.atomic
+def _add_fields(
+    session: Session, numbered: list[tuple[int, PlannedField]], files: dict[str, File]
+) -> None:
+    ids = []
+    for position, planned in numbered:
+        field, _ = session.fields.get_or_create(
+            name=planned.name, defaults={"position": position, "source_slide": planned.slide or ""}
+        )
+        field.files.add(*(files[name] for name in planned.file_names))
+        ids.append(field.id)
+    store_when_ready(Field.objects.filter(id__in=ids))
+
+
+@job_task(STORE_FIELD)
+def store_field(run: Run, field_id: str) -> Job:
+    """Store one capture with its labels. Its analysis runs next, ahead of the other files."""
+    field = Field.objects.select_related("session__slide").get(id=field_id)
+    run.report(Progress("Storing", 0, 0))
+    if lost := field.files.filter(abandoned=True).first():
+        raise InputError(lost.problem)
+    plan = _plan(field.session)
+    planned = plan.fields[field.name]
+    capture = planned.open()
+    _write(field, capture)
+    try:
+        check_labels(planned.labels, capture)
+    except InputError as error:
+        field.label_problem = f"{error}. None of this field's labels were imported."
+    model = deployed_model(field.session)
+    with run.succeeding():
+        field.stored_at = timezone.now()
+        field.save(update_fields=["stored_at", "capture", "label_problem"])
+        if capture.optics.simulated:
+            Slide.objects.filter(id=field.session.slide_id).update(simulated=True)
+        if planned.labels is not None and not field.label_problem:
+            author = field.session.created_by
+            import_labels(field, planned.labels, complete_classes=plan.classes, author=author)
+        return request_analysis(field, model).job
+
+
+def _write(field: Field, capture: Capture) -> None:
+    path = field.capture_path
+    make_folder(path.parent)
+    if field.job and field.job.attempt > 1:
+        for left_by_dead_worker in path.parent.glob(f".{path.name}.*"):
+            shutil.rmtree(left_by_dead_worker)
+    write_capture(capture, path)
+    stored = describe_stored(path)
+    field.capture = {
+        "width": capture.width,
+        "height": capture.height,
+        "frames": capture.frames,
+        "dtype": capture.dtype.name,
+        "is_colour": capture.is_colour,
+        "optics": capture.optics.model_dump(mode="json"),
+        "levels": [{"width": width, "height": height} for height, width in stored.levels],
+        "display_range": stored.display_range,
+    }
+
+
+@lru_cache(maxsize=8)
+def _plan(session: Session) -> _SessionPlan:
+    """Cached, or each field would read all of labels.csv. What it depends on never changes."""
+    files = {file.name: file.path for file in session.files.all()}
+    folder = plan_folder(files, overrides=Setup(**session.optics))
+    classes = {label.class_name for field in folder.fields for label in field.labels or ()}
+    return _SessionPlan(folder, {field.name: field for field in folder.fields}, classes - {UNSURE})
