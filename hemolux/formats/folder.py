@@ -32,7 +32,8 @@ def plan_folder(files: Mapping[str, Path], *, overrides: Setup | None = None) ->
 
 
 def read_folder(root: str | Path, *, overrides: Setup | None = None) -> FolderPlan:
-    return plan_folder(_files_below(Path(root)), overrides=overrides)
+    root = Path(root)
+    return Planner(_files_below(root), overrides, top_name=root.resolve().name).plan()
 
 
 def labelled_fields(root: str | Path, *, overrides: Setup | None = None) -> list[LabelledField]:
@@ -70,7 +71,7 @@ def find_fields(inputs: Sequence[str | Path], *, overrides: Setup | None = None)
         if path.is_dir():
             files = _files_below(path)
             files = {name: file for name, file in files.items() if file.name.casefold() != LABELS}
-            plans.append((path, plan_folder(files, overrides=overrides)))
+            plans.append((path, Planner(files, overrides, top_name=path.resolve().name).plan()))
             cause = None if any(map(is_image_name, files)) else "the folder holds no images"
         elif not path.exists():
             cause = "no such file or folder"
@@ -82,7 +83,8 @@ def find_fields(inputs: Sequence[str | Path], *, overrides: Setup | None = None)
             whole.problems.append((str(path), f"{path}: {cause}"))
     for folder, files in picked.items():
         files |= {f.name: f for f in folder.iterdir() if f.name.casefold() in (FRAMES, SETUP)}
-        plans.append((folder, Planner(files, overrides, is_selection=True).plan()))
+        planner = Planner(files, overrides, top_name=folder.resolve().name, is_selection=True)
+        plans.append((folder, planner.plan()))
 
     names = [field.name for _, plan in plans for field in plan.fields]
     names_clash = len(set(names)) < len(names)
@@ -103,15 +105,16 @@ def _files_below(root: Path) -> dict[str, Path]:
     def refuse(error: OSError) -> None:
         raise InputError(f"{error.filename}: cannot be read: {error.strerror}") from error
 
-    files = {}
+    files: dict[str, Path] = {}
+    entered: dict[Path, set[Path]] = {}
     for place, folders, names in os.walk(root, onerror=refuse, followlinks=True):
         here = Path(place)
-        real = here.resolve()
+        entered[here] = entered.get(here.parent, set()) | {here.resolve()}
         # Data sets are often assembled from links, and one that points back up would never end.
         folders[:] = sorted(
             name
             for name in folders
-            if not is_hidden(name) and not real.is_relative_to((here / name).resolve())
+            if not is_hidden(name) and (here / name).resolve() not in entered[here]
         )
         prefix = "".join(f"{part}/" for part in here.relative_to(root).parts)
         files |= {prefix + name: here / name for name in sorted(names)}

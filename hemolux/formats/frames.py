@@ -28,7 +28,7 @@ def read_frames(path: str | Path, *, name: str | None = None) -> list[FrameRow]:
     table = Table(Path(path), name, texts=("file", "field", *_CHOICES), numbers=_NUMBERS)
     frames: list[FrameRow] = []
     for row in table:
-        stated: dict[str, Any] = {key: row.text(key).casefold() or None for key in _CHOICES}
+        stated: dict[str, Any] = {key: row.word(key) or None for key in _CHOICES}
         stated |= {key: row.number(key) for key in _NUMBERS}
         if (stated["na_x"] is None) != (stated["na_y"] is None):
             raise row.error("na_x and na_y must be given together")

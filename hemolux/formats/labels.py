@@ -54,7 +54,7 @@ def read_labels(path: str | Path, *, name: str | None = None) -> LabelTable:
 def _parse_label(row: Row) -> Label | None:
     if "class" not in row.cells:
         raise row.error("the row stops before the class. For an empty class, end it with a comma.")
-    class_name = sys.intern("_".join(row.text("class").casefold().split()))
+    class_name = sys.intern(row.word("class"))
     x, y, width, height = map(row.number, _PLACE)
     if (x is None) != (y is None):
         raise row.error("x and y must be given together")

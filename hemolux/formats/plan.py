@@ -16,8 +16,6 @@ from hemolux.formats.setup import Setup, read_setup
 from hemolux.optics.capture import Capture, Light
 
 LABELS, FRAMES, SETUP = "labels.csv", "frames.csv", "setup.toml"
-# For a capture that frames.csv does not name, in a folder that has no name.
-_UNNAMED_FIELD = "frames"
 
 
 @dataclass(frozen=True)
@@ -58,13 +56,20 @@ class Planner:
     """A small file governs its folder and those below it. A nearer one takes precedence.
 
     With `is_selection`, the images were picked from their folder, so frames.csv may list more.
+    `top_name` names a series of frames that has neither a field nor a sub-folder to go by.
     """
 
     def __init__(
-        self, files: Mapping[str, Path], overrides: Setup | None, *, is_selection: bool = False
+        self,
+        files: Mapping[str, Path],
+        overrides: Setup | None,
+        *,
+        top_name: str = "",
+        is_selection: bool = False,
     ) -> None:
         self._files = files
         self._overrides = overrides
+        self._top_name = top_name or "frames"
         self._is_selection = is_selection
         self._plan = FolderPlan()
         self._small: dict[str, dict[str, str]] = {LABELS: {}, FRAMES: {}, SETUP: {}}
@@ -133,7 +138,7 @@ class Planner:
     def _series(self, name: str, images: Sequence[str], lights: tuple[Light, ...]) -> PlannedField:
         files = tuple((image, self._files[image]) for image in images)
         setup = self._setup_of(images[0])
-        return PlannedField(name or _UNNAMED_FIELD, files, setup, lights, has_file_per_frame=True)
+        return PlannedField(name or self._top_name, files, setup, lights, has_file_per_frame=True)
 
     def _fields_by_order(
         self, _folder: str, rows: list[FrameRow], images: list[str]
@@ -170,6 +175,8 @@ class Planner:
                 self._refuse(table, cause)
                 for image in names:
                     self._refuse(image, f"{image}: not used, because {cause}")
+            elif self._is_selection and len(names) == 1:
+                yield self._single(names[0], (group[0].light,))
             else:
                 yield self._series(name, names, tuple(row.light for row in group))
         listed = set(found.values())
@@ -198,7 +205,9 @@ class Planner:
         for name, typed_names in spellings.items():
             labels = tuple(label for typed in typed_names for label in table.labels[typed])
             slides = {table.slides[typed] for typed in typed_names if typed in table.slides}
-            if len(slides) > 1:
+            if labels and not all(table.labels[typed] for typed in typed_names):
+                failures[name] = "has both labels and an empty class"
+            elif len(slides) > 1:
                 failures[name] = "is on two slides"
             elif fields[name].labels not in (None, labels):
                 failures[name] = f"has other labels in a nearer {LABELS}"

@@ -37,7 +37,7 @@ class Setup(Optics):
     @field_validator("axes")
     @classmethod
     def _check_axes(cls, axes: str | None) -> str | None:
-        if axes is None:
+        if not axes:
             return None
         axes = axes.strip().upper()
         if not re.fullmatch("[A-Z]+", axes) or not axes.count("Y") == axes.count("X") == 1:
@@ -69,7 +69,8 @@ def _stated(optics: Optics) -> dict[str, Any]:
 def read_setup(path: str | Path, *, name: str | None = None) -> Setup:
     name = name or Path(path).name
     with open_text(Path(path), name, max_bytes=MAX_SETUP_BYTES) as stream:
-        text = stream.read()
+        # Text pasted from a page brings no-break spaces, which TOML does not allow.
+        text = "\n".join(stream.read().replace("\xa0", " ").splitlines())
     try:
         entries = tomllib.loads(text)
     except (tomllib.TOMLDecodeError, RecursionError) as error:

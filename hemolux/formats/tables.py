@@ -4,6 +4,7 @@ import csv
 import difflib
 import math
 import re
+import unicodedata
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -21,7 +22,10 @@ from hemolux.formats.pixels import reading
 _SEPARATORS = ",;\t|"
 _LINES_SEARCHED_FOR_HEADER = 100
 _FORMULA = re.compile(r"['\s]*[=+\-@]")
+_MARKUP = re.compile(r"</?\w+>|\*\*|`")
 _MAYBE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
+# Thousands that can't be taken for decimals: set off by spaces, or before the other mark.
+_GROUPED = re.compile(r"-?[1-9]\d{0,2}(?:( )\d{3}(?:[.,]\d+)?|(,)\d{3}\.\d+|(\.)\d{3},\d+)")
 # Corners and centres under other tools' names: ignoring one would lose a label's place.
 _COORDINATE = re.compile(r"(?:c|cent(?:er|re|roid)|pos|na)?([xy])(?:\d|min|max|px|pos|cent\w+|na)?")
 
@@ -69,8 +73,15 @@ class Row:
         text = self.cells.get(column, "")
         return text[1:].strip() if text.startswith("'") and _FORMULA.match(text) else text
 
+    def word(self, column: str) -> str:
+        """A cell that names one of a few choices, in the one spelling that is compared."""
+        word = unicodedata.normalize("NFKC", self.text(column)).casefold()
+        if not word.isprintable() or _MARKUP.search(word):
+            raise self.error(f"{column} is {word!r}, which holds markup or hidden characters")
+        return "_".join(word.removesuffix(".").split())
+
     def number(self, column: str) -> float | None:
-        typed = self.text(column)
+        typed = unicodedata.normalize("NFKC", self.text(column)).replace("−", "-")
         if not typed:
             return None
         if _MAYBE_THOUSANDS.fullmatch(typed):
@@ -80,8 +91,10 @@ class Row:
                     f'{column} is "{typed}", which could be {typed.replace(mark, "")} or '
                     f"{typed.replace(mark, '.')}. Use a decimal point and no thousands separator."
                 )
+        if grouped := _GROUPED.fullmatch(typed):
+            typed = typed.replace("".join(grouped.groups("")), "")
         try:
-            number = float(typed.replace(",", ".").replace("−", "-"))
+            number = float(typed.replace(",", "."))
         except ValueError:
             number = math.nan
         if not math.isfinite(number):
@@ -158,7 +171,7 @@ class Table:
             reader = csv.reader(lines, delimiter=self._separator, skipinitialspace=True)
             for cells in reader:
                 cells = [cell.strip() for cell in cells]
-                if not any(cells) or (len(cells) == 1 and cells[0].startswith("#")):
+                if not any(cells) or (len(cells) == 1 and cells[0].startswith(("#", "```"))):
                     continue
                 is_whole = len(cells) > first_place
                 if is_whole and cells[first_place].lstrip("\ufeff").casefold() == first_column:
@@ -181,7 +194,7 @@ class Table:
         """The marks that the table's unambiguous numbers use."""
         numbers = (row.text(column) for row in self for column in self._numbers)
         clear = (number for number in numbers if not _MAYBE_THOUSANDS.fullmatch(number))
-        return {mark for number in clear for mark in ".," if mark in number}
+        return {mark for number in clear for mark in re.findall("[.,]", number)[-1:]}
 
 
 def _resembled_column(key: str, absent: list[str]) -> str | None:
