@@ -1,4 +1,4 @@
-"""The two microscopes of Muthumbi et al. (2019), and the faults of one built to their design."""
+"""The two microscopes of the learned-sensing paper, and the faults of one built to its design."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
