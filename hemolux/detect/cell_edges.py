@@ -14,6 +14,7 @@ Vectors = NDArray[np.complex64]
 
 WORKING_DIAMETER_PX = 14.0
 WORKING_RADIUS_PX = WORKING_DIAMETER_PX / 2
+TINY = np.finfo(np.float32).tiny
 
 # An edge counts by half at this share of the edge strength around it.
 _HALF_WEIGHT_SHARE = 0.3
@@ -25,6 +26,7 @@ _RING_WIDTH_PX = 1.2
 class Edges:
     """`normals` point across each edge, either way; their length, 0 to 1, is its clarity."""
 
+    pixels: Floats  # channels × rows × columns
     gradients: Vectors  # channels × rows × columns
     strength: Floats
     normals: Vectors
@@ -50,12 +52,11 @@ def find_edges(reduced: Floats) -> Edges:
     around = ndimage.uniform_filter(_halve(energy), _SURROUNDINGS_PX // 2).clip(min=0) / 4
     floor = (_HALF_WEIGHT_SHARE**2 * around).repeat(2, axis=0).repeat(2, axis=1)
     floor = floor[: energy.shape[0], : energy.shape[1]]
-    # Adding its own length to a vector halves its angle.
+    # Adding its own length to a vector halves its angle. The nudge covers half a turn exactly.
     normals = doubled + energy
     normals += 1e-3j * energy
-    tiny = np.finfo(np.float32).tiny
-    normals *= energy / (energy + floor + tiny) / (np.abs(normals) + tiny)
-    return Edges(gradients, strength, normals)
+    normals *= energy / (energy + floor + TINY) / (np.abs(normals) + TINY)
+    return Edges(reduced, gradients, strength, normals)
 
 
 def ring_votes(field: Vectors, radii_px: tuple[float, ...], *, order: int) -> Floats:
@@ -88,12 +89,12 @@ def vote_peaks(votes: Floats, *, at_least: float) -> tuple[Vectors, Floats]:
     highest = np.maximum(np.maximum(highest[:, :-2], highest[:, 2:]), highest[:, 1:-1])
     rows, columns = np.nonzero((votes >= highest) & (votes > at_least))
     heights = votes[rows, columns]
-    x = columns + vertex(padded[rows + 1, columns], heights, padded[rows + 1, columns + 2])
-    y = rows + vertex(padded[rows, columns + 1], heights, padded[rows + 2, columns + 1])
+    x = columns + _vertex(padded[rows + 1, columns], heights, padded[rows + 1, columns + 2])
+    y = rows + _vertex(padded[rows, columns + 1], heights, padded[rows + 2, columns + 1])
     return (2 * x + 1 + 1j * (2 * y + 1)).astype(np.complex64), heights
 
 
-def vertex(before: Floats, peak: Floats, after: Floats) -> Floats:
+def _vertex(before: Floats, peak: Floats, after: Floats) -> Floats:
     """Where the parabola through three samples peaks, in steps from the middle one."""
     return ((after - before) / np.maximum(4 * peak - 2 * (before + after), 1e-9)).clip(-0.5, 0.5)
 

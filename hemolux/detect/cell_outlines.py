@@ -17,13 +17,17 @@ _STEPS_PX = np.arange(3, 14, dtype=np.float32)
 # Shapes to try, with sizes relative to the usual cell. P. vivax swells its host by half.
 _SIZES = (0.7, 0.8, 0.9, 1.0, 1.1, 1.2, 1.32, 1.45, 1.6)
 _ELONGATIONS = (1.22, 1.5)
+# Costs, in units of support, keep a pallor or a pair of cells from passing for one cell.
 _SMALL_COST = 0.8
 _LARGE_COST = 0.2
 _ELONGATION_COST = 0.15
 _SLACK_COST = 0.25
+
 _MIN_OWN_SUPPORT = 0.2
+# As a share of the better cell's radius.
 _MIN_SEPARATION = 0.9
-_MARGIN = 0.5
+# A cell accounts for edges this far beyond its outline. A bright rim has a second edge there.
+_RIM_MARGIN_PX, _STEP_MARGIN_PX = 3.0, 0.5
 _BATCH = 512
 
 
@@ -91,7 +95,7 @@ def _fit_batch(
     return radii, support, support.mean(axis=1) - costs[best]
 
 
-def separate_cells(outlines: Outlines, shape: tuple[int, ...]) -> Outlines:
+def separate_cells(outlines: Outlines, shape: tuple[int, ...], *, polarity: float) -> Outlines:
     """Keep, best first, each outline with enough edge that no better cell accounts for."""
     outlines = outlines.select(np.argsort(-outlines.score, kind="stable"))
     points = outlines.points
@@ -99,6 +103,7 @@ def separate_cells(outlines: Outlines, shape: tuple[int, ...]) -> Outlines:
     tree = KDTree(np.column_stack([middles.real, middles.imag]))
     better, worse = tree.query_pairs(2.6 * WORKING_RADIUS_PX, output_type="ndarray").T
     needed = _MIN_OWN_SUPPORT * outlines.visible_share(shape)
+    margin_px = _RIM_MARGIN_PX + polarity * (_STEP_MARGIN_PX - _RIM_MARGIN_PX)
     cost = outlines.support.mean(axis=1) - outlines.score
     own = outlines.support.clip(min=0)
     kept = np.zeros(len(points), bool)
@@ -116,7 +121,7 @@ def separate_cells(outlines: Outlines, shape: tuple[int, ...]) -> Outlines:
         undecided[rival[(distance < _MIN_SEPARATION * reach)[:, 0]]] = False
         winner, rival = winner[undecided[rival]], rival[undecided[rival]]
         distance, reach = _distance_and_reach(outlines, winner, points[rival])
-        pair, ray = np.nonzero(distance < reach + _MARGIN)
+        pair, ray = np.nonzero(distance < reach + margin_px)
         own[rival[pair], ray] = 0
     return outlines.select(kept)
 

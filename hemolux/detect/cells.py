@@ -25,6 +25,8 @@ __all__ = ["WORKING_DIAMETER_PX", "Cells", "cell_masks", "estimate_cell_diameter
 _RING_RADII_PX = (0.95 * WORKING_RADIUS_PX, 1.28 * WORKING_RADIUS_PX)
 _MIN_VOTE = 0.08
 _SIGNED_VOTE_SHARE = 0.7
+# More than a straight edge, such as an eyepiece's, gives to an outline that touches it.
+_MIN_SCORE = 0.28
 # A clear outline is enough by itself; a partial one must also look like the other cells.
 _MIN_SCORE_PLUS_LIKENESS = 0.6
 
@@ -61,7 +63,11 @@ class Cells:
 
 
 def find_cells(image: NDArray[Any], *, diameter_px: float) -> Cells:
-    """Find each red cell of a channels × rows × columns image once."""
+    """Find each red cell of a channels × rows × columns image once.
+
+    Pass an image reduced to `WORKING_DIAMETER_PX` to skip the resampling. On tiles, overlap by
+    three diameters. White cells are found too; the classifier must tell them apart.
+    """
     reduced = reduce_image(image, diameter_px / WORKING_DIAMETER_PX)
     outlines = _outline_cells(reduced)
     rows, columns = reduced.shape[1:]
@@ -110,11 +116,11 @@ def _outline_cells(reduced: Floats) -> Outlines:
     votes = ring_votes(normals**2, _RING_RADII_PX, order=2)
     votes += polarity * _SIGNED_VOTE_SHARE * (ring_votes(normals, _RING_RADII_PX, order=1) - votes)
     centres = np.concatenate([vote_peaks(plane, at_least=_MIN_VOTE)[0] for plane in votes])
-    cells = separate_cells(fit_outlines(normals, centres, polarity=polarity), normals.shape)
-    evidence = cells.score / cells.visible_share(normals.shape) + likeness(
-        reduced, cells, examples
-    ).clip(min=0)
-    return cells.select(evidence > _MIN_SCORE_PLUS_LIKENESS)
+    candidates = fit_outlines(normals, centres, polarity=polarity)
+    cells = separate_cells(candidates, normals.shape, polarity=polarity)
+    evidence = cells.score / cells.visible_share(normals.shape)
+    evidence += likeness(reduced, cells, examples).clip(min=0)
+    return cells.select((cells.score > _MIN_SCORE) & (evidence > _MIN_SCORE_PLUS_LIKENESS))
 
 
 def _radii(points: Vectors) -> Floats:
@@ -138,7 +144,7 @@ def _survey(image: NDArray[Any], trial_px: float) -> _Survey:
     """Measure the clear cells of about this diameter in the middle of the image."""
     scale = float(trial_px) / WORKING_DIAMETER_PX
     edges = find_edges(reduce_image(_middle(image, trial_px), scale))
-    cells = separate_cells(find_examples(edges), edges.strength.shape)
+    cells = separate_cells(find_examples(edges), edges.strength.shape, polarity=1)
     if len(cells) < _MIN_COUNT:
         return _Survey(trial_px, 0, shows_cells=False)
     radius_px = float(np.median(cells.radii.mean(axis=1)))
