@@ -1,0 +1,29 @@
+import { queryOptions } from "@tanstack/react-query";
+import { createContext, use } from "react";
+import { answer, api, ApiError, queryClient, type Schemas } from "../api/client";
+
+export type Me = Schemas["Me"];
+
+/** Gives null when nobody is signed in. */
+export const meQuery = queryOptions({
+  queryKey: ["me"],
+  queryFn: () =>
+    answer(api.GET("/api/v1/auth/me/")).catch((error: unknown) => {
+      if (error instanceof ApiError && error.status === 401) return null;
+      throw error;
+    }),
+});
+
+/** Also forgets all that the previous user of this browser was shown. */
+export function switchUser(me: Me | null): void {
+  queryClient.removeQueries({ predicate: (query) => query.queryKey[0] !== "me" });
+  queryClient.setQueryData(meQuery.queryKey, me);
+}
+
+export const MeContext = createContext<Me | null>(null);
+
+export function useMe(): Me {
+  const me = use(MeContext);
+  if (!me) throw new Error("useMe needs a signed-in user");
+  return me;
+}

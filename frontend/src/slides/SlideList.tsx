@@ -1,0 +1,147 @@
+import { useQuery } from "@tanstack/react-query";
+import { ChevronLeft, ChevronRight, Microscope, Plus, SearchX } from "lucide-react";
+import { useEffect, useRef, useState } from "react";
+import { useSearchParams } from "wouter";
+import { useMe } from "../account/me";
+import { Button, ButtonLink, IconButton } from "../ui/Button";
+import { ErrorNotice } from "../ui/Form";
+import { count } from "../ui/format";
+import { Page } from "../ui/Page";
+import { Placeholder, Unloaded } from "../ui/Placeholder";
+import { useShortcut } from "../ui/shortcuts";
+import { type Slide, slideListQuery } from "./queries";
+import styles from "./SlideList.module.css";
+import { SlideTable } from "./SlideTable";
+import { SLIDE_STATES } from "./states";
+
+const PAGE_SIZE = 25;
+const TYPING_PAUSE_MS = 200;
+
+export function SlideList() {
+  const { sites } = useMe();
+  const searchBox = useRef<HTMLInputElement>(null);
+  useShortcut("search", () => searchBox.current?.select());
+
+  // The filters live in the address, so that Back and a shared link keep them.
+  const [address, setAddress] = useSearchParams();
+  const { search = "", state, site, page: pageText } = Object.fromEntries(address);
+  const page = Number(pageText) || 1;
+  function change(name: string, value: string) {
+    const next = new URLSearchParams(address);
+    next.delete("page");
+    if (value) next.set(name, value);
+    else next.delete(name);
+    setAddress(next, { replace: true });
+  }
+
+  const slides = useQuery(
+    slideListQuery({
+      search: useSettled(search).trim(),
+      state: state as Slide["state"] | undefined,
+      site,
+      page,
+      page_size: PAGE_SIZE,
+    }),
+  );
+  const newSlide = (
+    <ButtonLink href="/slides/new" variant="primary" icon={Plus}>
+      New slide
+    </ButtonLink>
+  );
+  const nothing = address.size ? (
+    <Placeholder
+      icon={SearchX}
+      title="No slide matches"
+      action={<Button onClick={() => setAddress({})}>Show all slides</Button>}
+    />
+  ) : (
+    <Placeholder icon={Microscope} title="No slides yet" action={newSlide}>
+      Upload photographs of a blood film, and Hemolux marks what its model finds in them.
+    </Placeholder>
+  );
+
+  return (
+    <Page title="Slides" actions={newSlide}>
+      <search className={styles.filters}>
+        <input
+          ref={searchBox}
+          type="search"
+          aria-label="Search by accession number"
+          placeholder="Search by accession number"
+          value={search}
+          onChange={(event) => change("search", event.target.value)}
+        />
+        <select
+          aria-label="State"
+          value={state ?? ""}
+          onChange={(event) => change("state", event.target.value)}
+        >
+          <option value="">Any state</option>
+          {Object.entries(SLIDE_STATES).map(([value, { title }]) => (
+            <option key={value} value={value}>
+              {title}
+            </option>
+          ))}
+        </select>
+        {sites.length > 1 && (
+          <select
+            aria-label="Site"
+            value={site ?? ""}
+            onChange={(event) => change("site", event.target.value)}
+          >
+            <option value="">All my sites</option>
+            {sites.map(({ id, name }) => (
+              <option key={id} value={id}>
+                {name}
+              </option>
+            ))}
+          </select>
+        )}
+      </search>
+      {slides.data && <ErrorNotice error={slides.error} />}
+      <div className={styles.results} aria-busy={slides.isPlaceholderData}>
+        {!slides.data && <Unloaded what="the slides" query={slides} />}
+        {slides.data &&
+          (slides.data.count ? (
+            <SlideTable slides={slides.data.results} showSite={sites.length > 1} />
+          ) : (
+            nothing
+          ))}
+      </div>
+      {!!slides.data?.count && (
+        <nav className="row spread" aria-label="Pages">
+          <span className="muted" role="status">
+            {count(slides.data.count, "slide")}
+          </span>
+          {slides.data.count > PAGE_SIZE && (
+            <span className="row">
+              <IconButton
+                icon={ChevronLeft}
+                label="Previous page"
+                disabled={!slides.data.previous}
+                onClick={() => change("page", String(page - 1))}
+              />
+              Page {page} of {Math.ceil(slides.data.count / PAGE_SIZE)}
+              <IconButton
+                icon={ChevronRight}
+                label="Next page"
+                disabled={!slides.data.next || slides.isPlaceholderData}
+                onClick={() => change("page", String(page + 1))}
+              />
+            </span>
+          )}
+        </nav>
+      )}
+    </Page>
+  );
+}
+
+/** Follows `text` once typing pauses. */
+function useSettled(text: string): string {
+  const [settled, setSettled] = useState(text);
+  useEffect(() => {
+    const timer = setTimeout(() => setSettled(text), TYPING_PAUSE_MS);
+    return () => clearTimeout(timer);
+  }, [text]);
+  return settled;
+}

@@ -1,0 +1,40 @@
+import { JobAction } from "../jobs/JobAction";
+import type { Field } from "../slides/queries";
+import { fieldStatus, givesCandidates } from "../slides/states";
+import { Notice } from "../ui/Status";
+
+/** What became of a field, in words that cannot be taken for a diagnosis. */
+export function FieldResult({ field }: { field: Field }) {
+  const { state, analysis, reason, job } = field;
+  const status = fieldStatus(field);
+  if (state === "pending") {
+    return <Notice {...status}>This field has not been searched yet.</Notice>;
+  }
+  if (state !== "analysed") {
+    return (
+      <Notice {...status}>
+        <p>{reason}</p>
+        <p>This field was not searched. That is not a negative result.</p>
+        {state === "failed" && job && (
+          <JobAction action="retry" jobIds={[job]}>
+            Retry
+          </JobAction>
+        )}
+      </Notice>
+    );
+  }
+  if (!analysis?.finding_count) {
+    return (
+      <Notice {...status}>
+        Nothing in this field reached the model’s threshold. That does not make the slide negative.
+      </Notice>
+    );
+  }
+  return givesCandidates(analysis.model) ? (
+    <Notice {...status} title={`${status.title} for review`}>
+      This model makes no diagnosis. An expert must judge each one.
+    </Notice>
+  ) : (
+    <Notice {...status}>Counted at the model’s threshold, and not reviewed.</Notice>
+  );
+}

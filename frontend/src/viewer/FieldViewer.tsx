@@ -1,0 +1,149 @@
+import { lazy, Suspense, useCallback, useMemo, useState } from "react";
+import type { Field } from "../slides/queries";
+import { fieldStatus, SIMULATED } from "../slides/states";
+import { ModelCredit } from "../models/ModelCredit";
+import { ErrorBoundary } from "../ui/ErrorBoundary";
+import { Facts } from "../ui/Facts";
+import { ErrorNotice } from "../ui/Form";
+import { Loading, Placeholder, Unloaded } from "../ui/Placeholder";
+import { useShortcut } from "../ui/shortcuts";
+import { Badge } from "../ui/Status";
+import { FieldResult } from "./FieldResult";
+import styles from "./FieldViewer.module.css";
+import { FindingList } from "./FindingList";
+import { FrameChooser } from "./FrameChooser";
+import { LayerSwitch } from "./LayerSwitch";
+import { isPlaced, useFindings, useLabels } from "./queries";
+import { ScoreSlider } from "./ScoreSlider";
+
+// OpenLayers is more than half of all our code, and only this needs it.
+const Stage = lazy(async () => ({ default: (await import("./Stage")).Stage }));
+
+const NO_MARKS: never[] = [];
+
+/** A field's picture and the panel beside it. Its settings carry over from field to field. */
+export function FieldViewer({ field }: { field: Field }) {
+  const { capture, analysis } = field;
+  const [chosenScore, setChosenScore] = useState<number>();
+  const [chosenFrame, setChosenFrame] = useState(0);
+  const [selectedId, setSelectedId] = useState<string>();
+  const [showFindings, setShowFindings] = useState(true);
+  const [showLabels, setShowLabels] = useState(true);
+  useShortcut("findings", () => setShowFindings(!showFindings));
+  useShortcut("labels", () => setShowLabels(!showLabels));
+
+  const findings = useFindings(field);
+  const minScore = chosenScore ?? analysis?.model.threshold ?? 0;
+  const shown = useMemo(
+    () => findings.data?.filter((finding) => finding.score >= minScore) ?? NO_MARKS,
+    [findings.data, minScore],
+  );
+  const selected = shown.find((finding) => finding.id === selectedId);
+
+  const labels = useLabels(field);
+  const placedLabels = useMemo(() => labels.data?.filter(isPlaced) ?? NO_MARKS, [labels.data]);
+  const wholeFieldClasses = labels.data?.flatMap((label) =>
+    isPlaced(label) ? [] : label.class_name,
+  );
+
+  const frames = capture && !capture.is_colour ? capture.frames : 1;
+  const frame = Math.min(chosenFrame, frames - 1);
+  const frameQuery = frames > 1 ? `?frame=${frame}` : "";
+  const tileAddress = useCallback(
+    (level: number, column: number, row: number) =>
+      `/api/v1/fields/${field.id}/tiles/${level}/${column}/${row}/${frameQuery}`,
+    [field.id, frameQuery],
+  );
+
+  const status = fieldStatus(field);
+  const pixelSizeUm = capture?.optics.pixel_size_um;
+  return (
+    <>
+      <ErrorBoundary what="the picture">
+        <Suspense fallback={<Loading what="the viewer" />}>
+          {capture ? (
+            <Stage
+              key={field.id}
+              name={field.name}
+              capture={capture}
+              tileAddress={tileAddress}
+              findings={showFindings ? shown : NO_MARKS}
+              labels={showLabels ? placedLabels : NO_MARKS}
+              selected={selected}
+              markSelected={showFindings}
+              onPick={(mark) => setSelectedId(mark?.id)}
+            >
+              {capture.optics.simulated && <Badge {...SIMULATED} />}
+              {field.state !== "analysed" && (
+                <Badge {...status} title={`${status.title}: not searched`} />
+              )}
+            </Stage>
+          ) : (
+            <Placeholder icon={status.icon} title="No picture">
+              {field.state === "failed" ? "This field could not be stored." : "It is on its way."}
+            </Placeholder>
+          )}
+        </Suspense>
+      </ErrorBoundary>
+      <aside className={styles.panel} aria-label="This field">
+        <section>
+          <h2>{field.name}</h2>
+          <FieldResult field={field} />
+        </section>
+        {frames > 1 && (
+          <section>
+            <FrameChooser frames={frames} frame={frame} onChange={setChosenFrame} />
+          </section>
+        )}
+        {analysis && field.state === "analysed" && (
+          <section>
+            {findings.data ? (
+              <>
+                <LayerSwitch
+                  layer="findings"
+                  total={shown.length}
+                  on={showFindings}
+                  onChange={setShowFindings}
+                />
+                <ScoreSlider
+                  scores={findings.data.map((finding) => finding.score)}
+                  floor={analysis.min_score}
+                  threshold={analysis.model.threshold}
+                  value={minScore}
+                  onChange={setChosenScore}
+                />
+                <FindingList findings={shown} selected={selected} onSelect={setSelectedId} />
+              </>
+            ) : (
+              <Unloaded what="the findings" query={findings} />
+            )}
+          </section>
+        )}
+        {field.label_count > 0 && (
+          <section>
+            <LayerSwitch
+              layer="labels"
+              total={field.label_count}
+              on={showLabels}
+              onChange={setShowLabels}
+            />
+            <ErrorNotice error={labels.error} />
+          </section>
+        )}
+        <section>
+          <Facts
+            facts={[
+              ["Model", analysis && <ModelCredit model={analysis.model} />],
+              ["Labelled as", wholeFieldClasses?.join(", ")],
+              ["Size", capture && `${capture.width} × ${capture.height} px`],
+              [
+                "Pixel size",
+                capture && (pixelSizeUm ? `${pixelSizeUm} µm, as stated` : "Not stated"),
+              ],
+            ]}
+          />
+        </section>
+      </aside>
+    </>
+  );
+}
