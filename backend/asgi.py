@@ -4,11 +4,11 @@ from channels.routing import ProtocolTypeRouter
 from django.conf import settings
 from django.core.asgi import get_asgi_application
 
-from backend.core.guards import BodyLimit
-
 _django = get_asgi_application()
 
-from backend.gateway.routing import route_websocket  # noqa: E402 (models need Django set up)
+# These import models, which need Django set up.
+from backend.core.guards import BodyLimit  # noqa: E402
+from backend.gateway.routing import route_websocket  # noqa: E402
 
 application = ProtocolTypeRouter(
     {

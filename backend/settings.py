@@ -1,6 +1,7 @@
 """Django's settings. Reading them touches no file; docs/server.md lists the variables."""
 
 import os
+import secrets
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -9,7 +10,8 @@ from hemolux import __version__
 
 DATA_DIR = data_folder()
 WEB_DIR = Path(__file__).parent / "web"
-SECRET_KEY = os.environ.get("HEMOLUX_SECRET_KEY", "")
+# `hemolux-server` supplies the data folder's secret. Other importers get a throwaway one.
+SECRET_KEY = os.environ.get("HEMOLUX_SECRET_KEY") or secrets.token_urlsafe()
 
 # Where users reach the server, when that is through a reverse proxy.
 PUBLIC_URL = os.environ.get("HEMOLUX_PUBLIC_URL", "").rstrip("/")

@@ -1,6 +1,7 @@
 """One worker process: Celery's solo pool on one queue, with the sweep beside it."""
 
 import os
+import warnings
 from importlib import import_module
 
 from django.conf import settings
@@ -18,6 +19,8 @@ _TRAINING_NICENESS = 10
 def run_worker(queue: str) -> None:
     # Django's checks would import every view, which a worker never needs.
     os.environ["CELERY_SKIP_CHECKS"] = "1"
+    # It comes from each worker, and advises an option that we don't have. `serve` warns once.
+    warnings.filterwarnings("ignore", "You're running the worker with superuser privileges")
     for module in TASK_MODULES:
         import_module(module)
     if queue == Queue.TRAINING:

@@ -34,9 +34,11 @@ def require_authority_over(admin: User, user: User) -> None:
     if admin.is_installation_admin:
         return
     administered = sites_of(admin, Role.ADMIN)
+    # Not `user.memberships`, which a view may have narrowed to those that the admin can see.
+    roles = Membership.objects.filter(user=user)
     if (
         not administered.exists()
         or user.is_installation_admin
-        or user.memberships.exclude(site__in=administered).exists()
+        or roles.exclude(site__in=administered).exists()
     ):
         raise PermissionDenied("This needs the admin role at every site where this user works.")

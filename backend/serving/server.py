@@ -1,6 +1,7 @@
 """Starting a server: claim the folder and the port, prepare the data, then supervise."""
 
 import errno
+import os
 import socket
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
@@ -32,6 +33,8 @@ def serve(port: int, *, user_to_invite: Callable[[], User | None]) -> None:
 
         def announce() -> None:
             lines = [f"Hemolux is at {local_url()} with its data in {settings.DATA_DIR}"]
+            if os.geteuid() == 0:
+                lines.append("It is running as root. Give a clinic's server a user of its own.")
             if user := user_to_invite():
                 lines.append(f"Sign in: {issue_link(user, local_url()).url}")
             connection.close()

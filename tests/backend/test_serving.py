@@ -70,3 +70,10 @@ def test_a_missing_extra_is_explained():
     result = subprocess.run(without_packages, capture_output=True, text=True)
     assert result.returncode == 1
     assert "pip install 'hemolux[server]'" in result.stderr
+
+
+def test_a_command_on_the_wrong_folder_is_explained(tmp_path):
+    command = [*COMMAND, "sign-in-link", "admin", "--data-dir", tmp_path]
+    result = subprocess.run(command, capture_output=True, text=True)
+    assert result.returncode == 1
+    assert f"No server has run in {tmp_path}" in result.stderr

@@ -30,7 +30,6 @@ OCTETS = {"Content-Type": "application/octet-stream"}
 def installation(db, settings, tmp_path):
     """An empty database and data folder."""
     settings.DATA_DIR = tmp_path
-    settings.SECRET_KEY = "only for tests"
     settings.PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
     settings.JOB_SILENCE_SECONDS = 3600
     django_cache.clear()

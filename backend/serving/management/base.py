@@ -1,8 +1,10 @@
+from pathlib import Path
 from typing import Any
 
 from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.core.management import BaseCommand, CommandError, CommandParser
+from django.db import connection
 
 from hemolux.errors import HemoluxError
 
@@ -11,6 +13,7 @@ class ServerCommand(BaseCommand):
     """A command that ends with a plain message, not a traceback, when the user can fix it."""
 
     requires_system_checks = []
+    needs_database = True
     suppressed_base_arguments = {
         *("--version", "--verbosity", "--settings", "--pythonpath", "--traceback"),
         *("--no-color", "--force-color"),
@@ -24,6 +27,11 @@ class ServerCommand(BaseCommand):
         return parser
 
     def execute(self, *args: Any, **options: Any) -> Any:
+        if self.needs_database and not Path(connection.settings_dict["NAME"]).exists():
+            raise CommandError(
+                f"No server has run in {settings.DATA_DIR}. "
+                "Start `hemolux-server serve` first, or name its folder with --data-dir."
+            )
         try:
             return super().execute(*args, **options)
         except HemoluxError as error:

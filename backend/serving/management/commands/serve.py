@@ -10,6 +10,7 @@ from backend.serving.server import DEFAULT_PORT, serve
 
 class Command(ServerCommand):
     help = "Run the web server and its workers, on this machine's loopback address."
+    needs_database = False
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument(
