@@ -1,4 +1,4 @@
-"""The arrays in NPY, NPZ, MAT and HDF5 files, listed from their headers."""
+"""The arrays in NPY, NPZ and HDF5 files, listed from their headers."""
 
 import math
 import struct
@@ -18,13 +18,6 @@ from hemolux.formats.pixels import RawArray, check_complete
 
 ReadArray = Callable[[tuple[int | slice, ...]], NDArray[Any]]
 
-_MATLAB_TYPES = {
-    "double": "float64",
-    "single": "float32",
-    "logical": "uint8",
-    **{f"{sign}int{bits}": f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)},
-}
-
 
 @dataclass(frozen=True)
 class Variable:
@@ -39,7 +32,7 @@ class Variable:
 def list_npy(path: Path, name: str) -> dict[str, Variable]:
     with path.open("rb") as stream:
         raw = _read_npy_header(stream, path, 0)
-    return {"": Variable(raw.shape, raw.dtype, partial(_open_raw, raw, name))}
+    return {"": Variable(raw.shape, raw.dtype, partial(open_raw, raw, name))}
 
 
 def list_npz(path: Path, name: str) -> dict[str, Variable]:
@@ -55,7 +48,7 @@ def list_npz(path: Path, name: str) -> dict[str, Variable]:
                 raw = _read_npy_header(stream, path, start)
             key = member.filename.removesuffix(".npy")
             is_raw = member.compress_type == zipfile.ZIP_STORED
-            opener = partial(_open_raw, raw, name) if is_raw else partial(_unpack, raw, key, name)
+            opener = partial(open_raw, raw, name) if is_raw else partial(_unpack, raw, key, name)
             variables[key] = Variable(raw.shape, raw.dtype, opener)
     return variables
 
@@ -68,7 +61,7 @@ def _read_npy_header(stream: IO[bytes], path: Path, start: int) -> RawArray:
     return RawArray(path, start + stream.tell(), shape, dtype, "F" if is_fortran else "C")
 
 
-def _open_raw(raw: RawArray, name: str) -> ReadArray:
+def open_raw(raw: RawArray, name: str) -> ReadArray:
     check_complete(name, raw.path, raw.end)
     return raw.__getitem__
 
@@ -77,26 +70,6 @@ def _unpack(raw: RawArray, key: str, name: str) -> ReadArray:
     check_unpacked_size(name, raw.end - raw.offset)
     with np.load(raw.path, allow_pickle=False) as archive:
         return archive[key].__getitem__
-
-
-def list_mat(path: Path, name: str) -> dict[str, Variable]:
-    """MAT files before version 7.3, which are loaded one whole variable at a time."""
-    import scipy.io
-
-    def load(key: str, shape: tuple[int, ...], dtype: np.dtype[Any]) -> ReadArray:
-        check_unpacked_size(name, math.prod(shape) * dtype.itemsize)
-        with path.open("rb") as file:
-            array = scipy.io.loadmat(file, variable_names=[key])[key]
-        if np.iscomplexobj(array):
-            raise InputError(f"{name}: pixels must be real numbers, and {key} is complex")
-        return array.__getitem__
-
-    variables = {}
-    with path.open("rb") as file:
-        for key, shape, kind in scipy.io.whosmat(file):
-            dtype = np.dtype(_MATLAB_TYPES.get(kind, "object"))
-            variables[key] = Variable(shape, dtype, partial(load, key, shape, dtype), True)
-    return variables
 
 
 def list_hdf5(path: Path, name: str) -> dict[str, Variable]:

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hemolux.errors import InputError
-from hemolux.formats import array_files, photos
+from hemolux.formats import array_files, matlab, photos
 from hemolux.formats.arrays import open_array
 from hemolux.formats.limits import check_capture_size
 from hemolux.formats.names import is_hidden, natural_order, suffix_of
@@ -33,7 +33,7 @@ _TIFF_SIGNATURE = rb"II[*+]\x00|MM\x00[*+]"
 _ARRAY_SIGNATURES = {
     rb"\x93NUMPY": array_files.list_npy,
     rb"PK\x03\x04": array_files.list_npz,
-    rb"MATLAB 5": array_files.list_mat,
+    rb"MATLAB 5": matlab.list_mat,
     rb"MATLAB 7\.3|(.{512}|.{1024})?\x89HDF": array_files.list_hdf5,
 }
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from hemolux.errors import InputError
-from hemolux.fields import Label
+from hemolux.fields import UNSURE, Label
 from hemolux.formats.frames import FrameRow, read_frames
 from hemolux.formats.images import PHOTO_SUFFIXES, is_image_name, open_capture, open_frames
 from hemolux.formats.labels import read_labels
@@ -16,6 +16,7 @@ from hemolux.formats.setup import Setup, read_setup
 from hemolux.optics.capture import Capture, Light
 
 LABELS, FRAMES, SETUP = "labels.csv", "frames.csv", "setup.toml"
+OUTLINES = "outlines"  # A folder of masks that belong to the images, and are not fields.
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,7 @@ class PlannedField:
     """A field whose files have not been opened yet.
 
     `labels` is `None` when labels.csv does not mention it, and empty when nothing is in it.
+    `complete_classes` are the classes in that labels.csv: it says nothing about any other.
     """
 
     name: str
@@ -32,6 +34,7 @@ class PlannedField:
     has_file_per_frame: bool = False
     labels: tuple[Label, ...] | None = None
     slide: str | None = None
+    complete_classes: frozenset[str] = frozenset()
 
     @property
     def file_names(self) -> tuple[str, ...]:
@@ -106,7 +109,7 @@ class Planner:
         images = []
         for name in self._files:
             kind = "".join(parts_of(name)[-1:]).casefold()
-            if is_image_name(name):
+            if is_image_name(name) and parts_of(name)[-2:-1] != [OUTLINES]:
                 images.append(name)
             elif kind not in self._small or is_hidden(name):
                 self._plan.ignored.append(name)
@@ -199,6 +202,8 @@ class Planner:
         source = self._small[LABELS][folder]
         table = read_labels(self._files[source], name=source)
         found, failures = match_names(table.labels, names, folder=folder)
+        classes = {label.class_name for labels in table.labels.values() for label in labels}
+        classes.discard(UNSURE)
         spellings = defaultdict(list)
         for typed, name in found.items():
             spellings[name].append(typed)
@@ -212,8 +217,11 @@ class Planner:
             elif fields[name].labels not in (None, labels):
                 failures[name] = f"has other labels in a nearer {LABELS}"
             else:
+                complete = fields[name].complete_classes | classes
                 slide = slides.pop() if slides else fields[name].slide
-                fields[name] = replace(fields[name], labels=labels, slide=slide)
+                fields[name] = replace(
+                    fields[name], labels=labels, slide=slide, complete_classes=complete
+                )
         if failures:
             causes = [f"{typed} {cause}" for typed, cause in failures.items()]
             more = f"; and {len(causes) - 3:,} more" if len(causes) > 3 else ""

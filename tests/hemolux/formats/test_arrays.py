@@ -32,6 +32,7 @@ WRITERS = {
     "packed.npz": np.savez_compressed,
     "a.h5": save_hdf5,
     "v5.mat": lambda path, **arrays: scipy.io.savemat(path, arrays, do_compression=True),
+    "plain.mat": lambda path, **arrays: scipy.io.savemat(path, arrays),
     "v73.mat": save_mat73,
 }
 

@@ -71,13 +71,16 @@ def test_each_sub_folder_has_its_own_small_files(upload):
     small = {
         "setup.toml": "pixel_size_um = 1\nobjective_na = 0.1\nmedium_index = 1.5",
         "a/setup.toml": "pixel_size_um = 2",
-        "a/labels.csv": "file,class,slide\n1.tif,ring,A",
+        "a/labels.csv": "file,class,slide\n1.tif,ring,A\n2.tif,unsure,A",
         "b/labels.csv": "file,class,slide\n1.tif,,B",
         "b/frames.csv": "role\ndark\nsample",
     }
-    others = ["SOURCE.md", "a/.DS_Store", "a/._1.tif"]
-    plan = upload(["b/1.tif", "a/1.tif", *others], small, overrides=Setup(medium_index=1.33))
-    a, b = plan.fields
+    others = ["SOURCE.md", "a/.DS_Store", "a/._1.tif", "a/outlines/1.png"]
+    plan = upload(
+        ["b/1.tif", "a/2.tif", "a/1.tif", *others], small, overrides=Setup(medium_index=1.33)
+    )
+    a, unsure, b = plan.fields
+    assert (unsure.complete_classes, b.complete_classes) == ({"ring"}, set())
     assert (a.labels, a.slide, len(a.lights)) == (RING, "A", 0)
     assert (b.labels, b.slide, len(b.lights)) == ((), "B", 2)
     assert a.setup == Setup(pixel_size_um=2, objective_na=0.1, medium_index=1.33)
