@@ -1,7 +1,6 @@
 """From an upload's files to stored captures and their labels."""
 
 import shutil
-from dataclasses import dataclass
 from functools import lru_cache
 
 from django.db import transaction
@@ -16,7 +15,6 @@ from backend.registry.catalogue import deployed_model
 from backend.slides.ingest import PLAN_SESSION, STORE_FIELD, store_when_ready
 from backend.slides.models import Field, File, Session, Slide
 from hemolux.errors import InputError
-from hemolux.fields import UNSURE
 from hemolux.formats.folder import FolderPlan, PlannedField, plan_folder
 from hemolux.formats.labels import check_labels
 from hemolux.formats.ome_zarr import describe_stored, write_capture
@@ -29,13 +27,6 @@ from workers.runner import job_task
 _FIELDS_PER_TRANSACTION = 100
 
 
-@dataclass(frozen=True)
-class _SessionPlan:
-    folder: FolderPlan
-    fields: dict[str, PlannedField]
-    classes: set[str]
-
-
 @job_task(PLAN_SESSION)
 def plan_session(run: Run, session_id: str) -> None:
     """Make a row for each field, and queue those whose files have all arrived."""
@@ -43,7 +34,7 @@ def plan_session(run: Run, session_id: str) -> None:
     run.report(Progress("Reading the folder", 0, 0))
     if lost := session.files.filter(guides_plan=True, abandoned=True).first():
         raise InputError(f"{lost.problem}, and the images cannot be read without it")
-    plan = _plan(session).folder
+    plan = _plan(session)
     files = {file.name: file for file in session.files.all()}
     numbered = list(enumerate(plan.fields))
     for start in range(0, len(numbered), _FIELDS_PER_TRANSACTION):
@@ -77,10 +68,9 @@ def store_field(run: Run, field_id: str) -> Job:
     """Store one capture with its labels. Its analysis runs next, ahead of the other files."""
     field = Field.objects.select_related("session__slide").get(id=field_id)
     run.report(Progress("Storing", 0, 0))
-    if lost := field.files.filter(abandoned=True).first():
-        raise InputError(lost.problem)
-    plan = _plan(field.session)
-    planned = plan.fields[field.name]
+    planned = _plan(field.session).fields[field.position]
+    if planned.name != field.name:
+        raise InputError(f"{field.name}: Hemolux was upgraded in mid-upload. Upload it again.")
     capture = planned.open()
     _write(field, capture)
     try:
@@ -94,8 +84,12 @@ def store_field(run: Run, field_id: str) -> Job:
         if capture.optics.simulated:
             Slide.objects.filter(id=field.session.slide_id).update(simulated=True)
         if planned.labels is not None and not field.label_problem:
-            author = field.session.created_by
-            import_labels(field, planned.labels, complete_classes=plan.classes, author=author)
+            import_labels(
+                field,
+                planned.labels,
+                complete_classes=planned.complete_classes,
+                author=field.session.created_by,
+            )
         return request_analysis(field, model).job
 
 
@@ -120,9 +114,7 @@ def _write(field: Field, capture: Capture) -> None:
 
 
 @lru_cache(maxsize=8)
-def _plan(session: Session) -> _SessionPlan:
+def _plan(session: Session) -> FolderPlan:
     """Cached, or each field would read all of labels.csv. What it depends on never changes."""
     files = {file.name: file.path for file in session.files.all()}
-    folder = plan_folder(files, overrides=Setup(**session.optics))
-    classes = {label.class_name for field in folder.fields for label in field.labels or ()}
-    return _SessionPlan(folder, {field.name: field for field in folder.fields}, classes - {UNSURE})
+    return plan_folder(files, overrides=Setup(**session.optics))

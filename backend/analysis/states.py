@@ -16,6 +16,9 @@ from backend.labels.models import Label
 from backend.labels.versions import standing
 from backend.slides.models import AWAITED, Field, File, Session, Slide
 
+_JOB_STOPPED = Q(job__state__in=STOPPED)
+_FAILED = Value(FieldState.FAILED.value)
+
 
 class SlideState(models.TextChoices):
     """Only `analysed` means that everything sent for the slide has been searched."""
@@ -28,15 +31,18 @@ class SlideState(models.TextChoices):
 
 
 def analyses_with_state() -> QuerySet[Any]:
-    return Analysis.objects.annotate(state=_failed_with_job_or(F("outcome")))
+    return Analysis.objects.annotate(
+        state=Case(When(_JOB_STOPPED, then=_FAILED), default=F("outcome"))
+    )
 
 
 def fields_with_state() -> QuerySet[Any]:
     current = analyses_with_state().filter(field=OuterRef("id"), is_current=True)
+    before_analysis = Case(
+        When(_JOB_STOPPED | ~Q(problem=""), then=_FAILED), default=Value(FieldState.PENDING.value)
+    )
     return Field.objects.annotate(
-        state=Coalesce(
-            Subquery(current.values("state")), _failed_with_job_or(Value(FieldState.PENDING.value))
-        ),
+        state=Coalesce(Subquery(current.values("state")), before_analysis),
         label_count=_total("COUNT", standing(Label.objects.filter(field=OuterRef("id")))),
     )
 
@@ -75,7 +81,7 @@ def slides_with_state() -> QuerySet[Slide]:
                     then=Value(SlideState.ANALYSING.value),
                 ),
                 When(
-                    ~Exists(sessions.filter(job__state__in=STOPPED))
+                    ~Exists(sessions.filter(_JOB_STOPPED))
                     & Q(field_count__gt=0, field_count=F("analysed_field_count"))
                     & Q(unusable_file_count=0),
                     then=Value(SlideState.ANALYSED.value),
@@ -90,14 +96,6 @@ def slides_with_state() -> QuerySet[Slide]:
                 )
             ),
         )
-    )
-
-
-def _failed_with_job_or(otherwise: F | Value) -> Case:
-    return Case(
-        When(job__state__in=STOPPED, then=Value(FieldState.FAILED.value)),
-        default=otherwise,
-        output_field=models.CharField(),
     )
 
 

@@ -1,5 +1,6 @@
 """Slides and fields with their results, and the results themselves."""
 
+from typing import Any
 from uuid import UUID
 
 import django_filters
@@ -42,6 +43,12 @@ class SlideViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, ScopedViewS
     )
     serializer_class = serializers.SlideSerializer
     filterset_class = SlideFilter
+
+    def paginate_queryset(self, queryset: Any) -> list[Any]:
+        # The page is chosen first, or the database would count the fields of every slide.
+        ordered = queryset.order_by(*queryset.query.order_by, "id")
+        ids = super().paginate_queryset(ordered.values_list("id", flat=True))
+        return list(ordered.filter(id__in=ids))
 
     @extend_schema(
         request=NewSlideSerializer,

@@ -52,7 +52,10 @@ class Job(Record):
     updated_at = models.DateTimeField(default=timezone.now, db_index=True)
 
     class Meta:
-        indexes = [models.Index(fields=["state", "queue"])]
+        indexes = [
+            models.Index(fields=["state", "queue"]),
+            models.Index(fields=["site", "updated_at"]),
+        ]
 
 
 def failure_of(job: Job | None) -> str:

@@ -2,6 +2,7 @@
 
 import socket
 import sys
+import warnings
 
 import uvicorn
 
@@ -9,6 +10,8 @@ from backend.core.lifeline import STOP_GRACE_SECONDS, stop_with_supervisor
 
 if __name__ == "__main__":
     stop_with_supervisor()
+    # WhiteNoise streams static files, which are small enough for Django to read whole.
+    warnings.filterwarnings("ignore", "StreamingHttpResponse must consume synchronous iterators")
     config = uvicorn.Config(
         "backend.asgi:application",
         lifespan="off",

@@ -14,10 +14,11 @@ from uuid import UUID
 
 from django.conf import settings
 from django.db import IntegrityError, transaction
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, QuerySet, Subquery, TextField, Value
+from django.db.models.functions import Concat
 
 from backend.accounts.models import User
-from backend.core.durable import write_at
+from backend.core.durable import make_folder, write_at
 from backend.core.errors import (
     ChecksumError,
     ConflictError,
@@ -109,20 +110,22 @@ def receive_chunk(file_id: UUID, index: int, content: bytes, *, sha256: str) -> 
 @transaction.atomic
 def abandon_session(session: Session) -> None:
     """Stop waiting for the files that have not arrived. They fail, and the others carry on."""
-    for file in session.files.filter(AWAITED):
-        file.abandoned = True
-        file.problem = f"{file.name}: the upload was abandoned before this file had arrived"
-        file.save(update_fields=["abandoned", "problem"])
+    cause = Value(": the upload was abandoned before this file had arrived")
+    session.files.filter(AWAITED).update(
+        abandoned=True, problem=Concat("name", cause, output_field=TextField())
+    )
     session.refresh_from_db()
     _plan_when_ready(session)
     store_when_ready(session.fields.all())
 
 
 def store_when_ready(fields: QuerySet[Field]) -> None:
-    """Queue each field that awaits no file. Call this inside a transaction."""
-    awaited = File.objects.filter(AWAITED, fields=OuterRef("id"))
-    ready = fields.filter(~Exists(awaited), job=None).select_related("session__slide")
-    for field in ready.order_by("position"):
+    """In a transaction: queue each field that has all its files, and fail each that never will."""
+    files = File.objects.filter(fields=OuterRef("id"))
+    lost = files.filter(abandoned=True)
+    fields.filter(Exists(lost)).update(problem=Subquery(lost.values("problem")[:1]))
+    ready = fields.filter(~Exists(files.filter(AWAITED)), job=None, problem="")
+    for field in ready.select_related("session__slide").order_by("position"):
         slide = field.session.slide
         field.job = enqueue(
             STORE_FIELD,
@@ -149,7 +152,8 @@ def problems(session: Session) -> list[tuple[str, str]]:
         found.append(("", failure))
     found += [(f.name, f.problem) for f in session.files.all() if f.abandoned and not f.ignored]
     for field in session.fields.all():
-        found += [(field.name, text) for text in (field.failure, field.label_problem) if text]
+        messages = (failure_of(field.job), field.label_problem)
+        found += [(field.name, message) for message in messages if message]
     return list(dict.fromkeys(found))
 
 
@@ -187,8 +191,9 @@ def _create_files(session: Session, files: Sequence[DeclaredFile]) -> None:
     except IntegrityError as error:
         raise IdTakenError from error
     for row in rows:
-        if row.is_complete:
-            write_at(row.path, 0, b"")
+        if not row.size_bytes:  # No chunk will come to create it.
+            make_folder(row.path.parent)
+            row.path.touch(mode=0o600)
 
 
 def _chunk_count(file: File) -> int:

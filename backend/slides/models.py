@@ -125,6 +125,7 @@ class Field(Record):
     job = models.OneToOneField(
         Job, models.PROTECT, null=True, related_name="+", help_text="The job that stores it"
     )
+    problem = models.TextField(blank=True, help_text="Why it will never be stored")
     label_problem = models.TextField(blank=True, help_text="Why its labels were not imported")
 
     stored_at = models.DateTimeField(null=True)
@@ -139,4 +140,4 @@ class Field(Record):
 
     @property
     def failure(self) -> str:
-        return failure_of(self.job)
+        return self.problem or failure_of(self.job)

@@ -1,16 +1,21 @@
 """What needs real sockets: the websocket, the limit on bodies and the commands."""
 
 import json
+import re
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from http.client import HTTPConnection
+from pathlib import Path
 
 import pytest
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect
 
 from tests.support.api_client import ApiClient, chunks
+from tests.support.drawn_smears import draw_smear
 from tests.support.server import Server
-from tests.support.service import OCTETS, error_of, smear
+from tests.support.service import OCTETS, encoded, error_of, smear
 from tests.support.waiting import PATIENCE_SECONDS
 
 
@@ -105,6 +110,16 @@ def test_parallel_repeats_of_chunks_make_one_field(site, client):
     assert {answer.result().status_code for answer in answers} == {200}
     assert client.finished(slide)["analysed_field_count"] == 1
     assert len(client.rows("jobs/")) == 3
+
+
+def test_the_manuals_upload_example_works(server, client, tmp_path):
+    manual = (Path(__file__).parents[2] / "docs" / "api.md").read_text()
+    example = re.search(r"```python\n(.*?)```", manual, re.DOTALL)[1]
+    (tmp_path / "field.jpg").write_bytes(encoded(draw_smear(0)[0], "JPEG", quality=95))
+    token = client.create("tokens/", name="example")["secret"]
+    environment = {"SERVER": server.url, "TOKEN": token}
+    subprocess.run([sys.executable, "-c", example], cwd=tmp_path, env=environment, check=True)
+    assert client.finished(client.rows("slides/")[0])["finding_count"] > 0
 
 
 def test_commands_make_sites_users_and_links(server):

@@ -92,7 +92,8 @@ class Migration(migrations.Migration):
             ],
             options={
                 "indexes": [
-                    models.Index(fields=["state", "queue"], name="jobs_job_state_092962_idx")
+                    models.Index(fields=["state", "queue"], name="jobs_job_state_092962_idx"),
+                    models.Index(fields=["site", "updated_at"], name="jobs_job_site_id_026ec6_idx"),
                 ],
             },
         ),

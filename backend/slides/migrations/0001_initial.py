@@ -115,6 +115,7 @@ class Migration(migrations.Migration):
                         blank=True, help_text="The `slide` column of labels.csv, for splitting"
                     ),
                 ),
+                ("problem", models.TextField(blank=True, help_text="Why it will never be stored")),
                 (
                     "label_problem",
                     models.TextField(blank=True, help_text="Why its labels were not imported"),
