@@ -1,6 +1,7 @@
 """`hemolux-server`: every Django command, run on one data folder."""
 
 import argparse
+import signal
 import sys
 from importlib.util import find_spec
 from pathlib import Path
@@ -40,4 +41,7 @@ def main() -> None:
         use_data_folder(folder)
     except OSError as error:
         sys.exit(f"{folder} cannot be the data folder: {error.strerror}.")
-    execute_from_command_line(["hemolux-server", command.replace("-", "_"), *rest])
+    try:
+        execute_from_command_line(["hemolux-server", command.replace("-", "_"), *rest])
+    except KeyboardInterrupt:
+        sys.exit(128 + signal.SIGINT)

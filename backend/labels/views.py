@@ -41,8 +41,9 @@ class NewLabelSerializer(serializers.Serializer[Any]):
     deleted = serializers.BooleanField(required=False)
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
-        if (attrs.get("x") is None) != (attrs.get("y") is None):
-            raise serializers.ValidationError("Give both x and y, or neither.")
+        given = {name for name in ("x", "y", "width", "height") if attrs.get(name) is not None}
+        if given not in (set(), {"x", "y"}, {"x", "y", "width", "height"}):
+            raise serializers.ValidationError("Give x and y, with both width and height for a box.")
         return attrs
 
 

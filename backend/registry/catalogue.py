@@ -10,9 +10,7 @@ from hemolux.assays import ASSAY_NAMES, get_assay
 from hemolux.formats.model_file import Model as ModelFile
 
 
-def register_model(
-    model_file: ModelFile, *, user: User | None = None, is_starter: bool = False
-) -> tuple[Model, bool]:
+def register_model(model_file: ModelFile, *, user: User | None = None) -> tuple[Model, bool]:
     """Keep a model, once for each content. Says whether it is new."""
     manifest = model_file.manifest
     assay = get_assay(manifest.assay)
@@ -26,7 +24,6 @@ def register_model(
             "classes": manifest.classes,
             "threshold": manifest.threshold,
             "card": manifest.card.model_dump(mode="json"),
-            "is_starter": is_starter,
             "created_by": user,
         },
     )
@@ -39,7 +36,11 @@ def register_starters() -> None:
 
 def starter_model(assay_name: str) -> Model:
     """The starter of this release. Those of earlier releases stay, for the findings they made."""
-    return register_model(_starter_file(assay_name), is_starter=True)[0]
+    model, _ = register_model(_starter_file(assay_name))
+    if not model.is_starter:
+        model.is_starter = True
+        model.save(update_fields=["is_starter"])
+    return model
 
 
 def deployed_model(session: Session) -> Model:

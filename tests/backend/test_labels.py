@@ -31,6 +31,6 @@ def test_only_experts_label_and_only_inside_the_image(technician, site, label):
     error_of(technician.post("labels/", json=label), 403)
     expert = member(site, "expert")
     assert "outside" in error_of(expert.post("labels/", json={**label, "x": -1}), 400)["message"]
-    for change in ({"y": None}, {"x": "nan"}):
+    for change in ({"y": None}, {"x": "nan"}, {"width": 3}):
         error_of(expert.post("labels/", json={**label, **change}), 400)
     assert expert.rows("labels/") == []

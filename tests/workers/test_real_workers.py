@@ -2,11 +2,12 @@
 
 import os
 import sqlite3
+import subprocess
 from contextlib import closing
 
 import pytest
 
-from tests.support.server import Server
+from tests.support.server import COMMAND, Server
 from tests.support.service import add_model, smear
 from tests.support.waiting import wait_for
 
@@ -106,3 +107,15 @@ def test_a_stopped_worker_gives_its_job_back(server, held):
     held.assert_analysed_once()
     lost_workers = "SELECT attempt, lost_workers FROM jobs_job WHERE id=?"
     assert sql(server, "hemolux.sqlite3", lost_workers, held.id.replace("-", "")) == [(2, 0)]
+
+
+def test_an_extra_worker_shares_the_queue_but_not_a_running_job(server, held):
+    slide = held.client.upload(server.add_site("Second in line"), {"a.png": smear()})
+    with subprocess.Popen([*COMMAND, "worker", "--data-dir", server.data_dir]) as worker:
+        try:
+            assert held.client.finished(slide)["state"] == "analysed"
+        finally:
+            worker.terminate()
+    held.release()
+    held.assert_analysed_once()
+    assert held.client.read(f"jobs/{held.id}/")["attempt"] == 1
