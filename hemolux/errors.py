@@ -11,3 +11,11 @@ class InputError(HemoluxError):
 
 class TrainingError(HemoluxError):
     """Data that no trustworthy model can be trained on."""
+
+
+class UnsuitableError(HemoluxError):
+    """A capture unlike what a model was trained on. `code` says in which way."""
+
+    def __init__(self, code: str, message: str) -> None:
+        super().__init__(message)
+        self.code = code

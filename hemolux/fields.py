@@ -34,6 +34,11 @@ class Finding:
     height: float
     score: float
 
+    @classmethod
+    def covering(cls, capture: Capture, class_name: str, score: float) -> "Finding":
+        width, height = capture.width, capture.height
+        return cls(class_name, width / 2, height / 2, width, height, score)
+
 
 @dataclass(frozen=True)
 class LabelledField:

@@ -8,6 +8,7 @@ from typing import ClassVar
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from hemolux.errors import UnsuitableError
 from hemolux.fields import Finding, LabelledField
 from hemolux.formats.model_file import Model
 from hemolux.optics.capture import Capture
@@ -41,6 +42,10 @@ class Analysis:
     findings: tuple[Finding, ...] = ()
     examined: Mapping[str, float] = field(default_factory=dict)
     faults: tuple[Fault, ...] = ()
+
+    @classmethod
+    def unsuitable(cls, error: UnsuitableError) -> "Analysis":
+        return cls(faults=(Fault(error.code, str(error)),))
 
     @property
     def suitable(self) -> bool:
@@ -86,6 +91,10 @@ class Assay(ABC):
         on_progress: OnProgress = ignore_progress,
     ) -> Analysis:
         """Return findings, best first, that score `min_score` (the model's threshold) or more."""
+
+    @abstractmethod
+    def analyse_cell(self, model: Model, capture: Capture) -> Analysis:
+        """Judge one cut-out cell, giving exactly one finding unless it is unsuitable."""
 
     @abstractmethod
     def evaluate(

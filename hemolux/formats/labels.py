@@ -82,14 +82,18 @@ def check_labels(labels: Iterable[Label] | None, capture: Capture) -> None:
             )
 
 
-def write_findings(stream: TextIO, rows: Iterable[tuple[str, Finding]]) -> None:
-    """Write (file name, finding) pairs as CSV that `read_labels` reads back."""
+def write_findings(stream: TextIO, rows: Iterable[tuple[str, Finding | None]]) -> None:
+    """Write (file name, finding) pairs as CSV that `read_labels` reads back.
+
+    No finding, or one with no class, is a field with nothing in it.
+    """
     plain = csv.writer(stream, lineterminator="\n")
     quoted = csv.writer(stream, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC)
     plain.writerow(["file", "class", *_PLACE, "score"])
     for file, finding in rows:
-        texts = [as_spreadsheet_text(file), as_spreadsheet_text(finding.class_name)]
-        place = [round(float(getattr(finding, column)), 2) for column in _PLACE]
+        name = finding.class_name if finding else ""
+        texts = [as_spreadsheet_text(file), as_spreadsheet_text(name)]
+        place = [round(float(getattr(finding, column)), 2) if name else "" for column in _PLACE]
         # Some spreadsheets split cells at these, and what follows could be a formula.
         writer = quoted if {";", "\t"} & set("".join(texts)) else plain
-        writer.writerow([*texts, *place, round(float(finding.score), 6)])
+        writer.writerow([*texts, *place, round(float(finding.score), 6) if finding else ""])

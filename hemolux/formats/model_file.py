@@ -9,15 +9,18 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from hemolux.errors import InputError
+from hemolux.optics.pattern import Pattern
 
 FORMAT_VERSION = 1
 MANIFEST_NAME = "manifest.json"
 MAX_UNPACKED_BYTES = 1 << 30
+
+Schema = TypeVar("Schema", bound=BaseModel)
 
 
 class Card(BaseModel):
@@ -45,12 +48,13 @@ class Manifest(BaseModel):
     classes: list[str] = Field(min_length=1)
     threshold: float = Field(ge=0, le=1)
     card: Card
+    pattern: Pattern | None = None
     parameters: dict[str, Any] = {}
 
 
 @dataclass(frozen=True, eq=False)
 class Model:
-    """One immutable model: network, preprocessing, threshold and card."""
+    """One immutable model: network, pattern, preprocessing, threshold and card."""
 
     manifest: Manifest
     graphs: Mapping[str, bytes]
@@ -62,6 +66,18 @@ class Model:
         for name, content in self._members().items():
             digest.update(name.encode() + hashlib.sha256(content).digest())
         return digest.hexdigest()
+
+    def parameters(self, schema: type[Schema]) -> Schema:
+        return _validated(schema, self.manifest.parameters, "model")
+
+    def graph(self, name: str) -> bytes:
+        if name not in self.graphs:
+            raise InputError(f"model: damaged, since it holds no {name}.onnx")
+        return self.graphs[name]
+
+    def with_card(self, **changes: Any) -> "Model":
+        card = Card(**self.manifest.card.model_dump() | changes)
+        return Model(self.manifest.model_copy(update={"card": card}), self.graphs)
 
     def to_bytes(self) -> bytes:
         packed = io.BytesIO()
@@ -113,8 +129,12 @@ def _parse_manifest(content: bytes, name: str) -> Manifest:
             f"{name}: model format {version} is not one that this Hemolux reads "
             f"({FORMAT_VERSION}). Upgrade Hemolux."
         )
+    return _validated(Manifest, entries, name)
+
+
+def _validated(schema: type[Schema], entries: dict[str, Any], name: str) -> Schema:
     try:
-        return Manifest.model_validate(entries)
+        return schema.model_validate(entries)
     except ValidationError as error:
         first = error.errors()[0]
         place = ".".join(map(str, first["loc"]))

@@ -1,0 +1,114 @@
+"""The library in a few calls. The `hemolux` command is built on these."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from hemolux.assays import ASSAY_NAMES, get_assay
+from hemolux.assays.interface import Analysis, Evaluation, TrainingSettings
+from hemolux.errors import HemoluxError, InputError
+from hemolux.fields import LabelledField
+from hemolux.formats import images
+from hemolux.formats.folder import find_fields, labelled_fields
+from hemolux.formats.model_file import Model
+from hemolux.formats.setup import Setup
+from hemolux.optics.capture import Capture
+from hemolux.progress import OnProgress, ignore_progress
+
+Schema = TypeVar("Schema", bound=BaseModel)
+Folder = str | Path | Sequence[LabelledField]
+
+
+def load_model(model: str | Path | Model) -> Model:
+    """A model file, or an assay's name for its starter model."""
+    if isinstance(model, Model):
+        return model
+    if Path(model).is_file():
+        return Model.load(model)
+    if str(model) in ASSAY_NAMES:
+        return Model.load(get_assay(str(model)).starter_path)
+    raise InputError(f"{model}: no such model file, and not an assay ({', '.join(ASSAY_NAMES)})")
+
+
+def open_capture(path: str | Path, **setup: Any) -> Capture:
+    """One field, with the setup.toml and frames.csv beside it. Keywords override setup.toml."""
+    overrides = checked(Setup, setup)
+    plan = find_fields([path], overrides=overrides)
+    if plan.problems:
+        raise InputError(plan.problems[0][1])
+    if len(plan.fields) == 1:
+        return plan.fields[0].open()
+    return images.open_capture(Path(path), setup=plan.fields[0].setup)
+
+
+def analyse(
+    model: str | Path | Model,
+    capture: str | Path | Capture,
+    *,
+    min_score: float | None = None,
+    cell: bool = False,
+    **setup: Any,
+) -> Analysis:
+    """Findings in one field or, with `cell`, the verdict on one cut-out cell."""
+    model = load_model(model)
+    if not isinstance(capture, Capture):
+        capture = open_capture(capture, **setup)
+    elif setup:
+        stated = Setup.of(capture.optics).overridden_by(checked(Setup, setup))
+        capture = replace(capture, optics=stated.optics)
+    assay = get_assay(model.manifest.assay)
+    if cell:
+        return assay.analyse_cell(model, capture)
+    return assay.analyse(model, capture, min_score=min_score)
+
+
+def train(
+    assay: str, folder: Folder, *, on_progress: OnProgress = ignore_progress, **options: Any
+) -> Model:
+    """Train on a labelled folder. Options are the assay's settings and those of setup.toml."""
+    fields, settings = training_inputs(assay, folder, options)
+    return get_assay(assay).train(fields, settings, on_progress=on_progress)
+
+
+def evaluate(
+    model: str | Path | Model,
+    folder: Folder,
+    *,
+    on_progress: OnProgress = ignore_progress,
+    **setup: Any,
+) -> Evaluation:
+    model = load_model(model)
+    assay = get_assay(model.manifest.assay)
+    return assay.evaluate(model, fields_of(folder, setup), on_progress=on_progress)
+
+
+def training_inputs(
+    assay: str, folder: Folder, options: Mapping[str, Any]
+) -> tuple[Sequence[LabelledField], TrainingSettings]:
+    if not (find_spec("torch") and find_spec("onnx")):
+        raise HemoluxError("Training needs torch. Install Hemolux with its [server] extra.")
+    setup = {name: value for name, value in options.items() if name in Setup.model_fields}
+    rest = {name: value for name, value in options.items() if name not in setup}
+    settings = checked(get_assay(assay).settings, rest)
+    return fields_of(folder, setup), settings
+
+
+def fields_of(folder: Folder, setup: Mapping[str, Any]) -> Sequence[LabelledField]:
+    if isinstance(folder, str | Path):
+        return labelled_fields(folder, overrides=checked(Setup, setup))
+    if setup:
+        raise InputError(f"{', '.join(setup)}: only a folder's setup can be overridden")
+    return folder
+
+
+def checked(schema: type[Schema], options: Mapping[str, Any]) -> Schema:
+    try:
+        return schema(**options)
+    except ValidationError as error:
+        first = error.errors()[0]
+        cause = "no such setting here" if first["type"] == "extra_forbidden" else first["msg"]
+        raise InputError(f"{first['loc'][0]} = {first['input']!r}: {cause}") from error

@@ -1,0 +1,70 @@
+"""The `thick` assay: parasites and white cells in a thick film."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from hemolux.assays.interface import Analysis, Assay, Evaluation, TrainingSettings
+from hemolux.assays.malaria.settings import ThickSettings
+from hemolux.assays.malaria.thick_detector import PARASITE, ThickDetector
+from hemolux.assays.malaria.thick_scores import CLASSES, judge_fields, require_known_classes
+from hemolux.errors import UnsuitableError
+from hemolux.fields import Finding, LabelledField
+from hemolux.formats.model_file import Model
+from hemolux.optics.capture import Capture
+from hemolux.progress import OnProgress, ignore_progress
+
+
+class ThickAssay(Assay):
+    name = "thick"
+    title = "Malaria, thick film"
+    classes = CLASSES
+    settings = ThickSettings
+    starter_path = Path(__file__).parent / "models" / "thick.hemolux"
+
+    def train(
+        self,
+        fields: Sequence[LabelledField],
+        settings: TrainingSettings,
+        *,
+        on_progress: OnProgress = ignore_progress,
+    ) -> Model:
+        from hemolux.assays.malaria.thick_training import train_thick
+
+        require_known_classes(fields, self.classes)
+        return train_thick(fields, ThickSettings(**settings.model_dump()), on_progress)
+
+    def analyse(
+        self,
+        model: Model,
+        capture: Capture,
+        *,
+        min_score: float | None = None,
+        on_progress: OnProgress = ignore_progress,
+    ) -> Analysis:
+        detector = ThickDetector.of(model)
+        min_score = model.manifest.threshold if min_score is None else min_score
+        try:
+            view = detector.view(capture)
+            return detector.analyse(view, min_score=min_score, on_progress=on_progress)
+        except UnsuitableError as error:
+            return Analysis.unsuitable(error)
+
+    def analyse_cell(self, model: Model, capture: Capture) -> Analysis:
+        detector = ThickDetector.of(model)
+        try:
+            score = detector.cut_out_score(detector.view(capture))
+        except UnsuitableError as error:
+            return Analysis.unsuitable(error)
+        name, score = (PARASITE, score) if score >= model.manifest.threshold else ("", 1 - score)
+        return Analysis((Finding.covering(capture, name, score),), {"cells": 1})
+
+    def evaluate(
+        self,
+        model: Model,
+        fields: Sequence[LabelledField],
+        *,
+        on_progress: OnProgress = ignore_progress,
+    ) -> Evaluation:
+        require_known_classes(fields, self.classes)
+        outcome = judge_fields(ThickDetector.of(model), fields, on_progress, "Evaluating")
+        return outcome.evaluation(model.manifest.threshold)

@@ -1,0 +1,122 @@
+"""A thick-film model at work on one field."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from pydantic import BaseModel, ConfigDict, Field, PositiveFloat
+from scipy.special import expit
+
+from hemolux.assays.interface import Analysis
+from hemolux.detect.appearance import MIN_SIDE_PX, Appearance, describe
+from hemolux.detect.background import Survey, require_light, survey
+from hemolux.detect.graphs import run_graph
+from hemolux.detect.imaging import Imaging
+from hemolux.detect.scan import Scan, Tile, read_relative, scan_field
+from hemolux.detect.view import View
+from hemolux.detect.window import STRIDE_PX, Outputs, WindowNetwork
+from hemolux.errors import UnsuitableError
+from hemolux.fields import Finding
+from hemolux.formats.model_file import Model
+from hemolux.optics.capture import Capture
+from hemolux.optics.pattern import Pattern
+from hemolux.progress import OnProgress, ignore_progress
+
+PARASITE = "parasite"
+GRAPH_NAME = "detector"
+
+
+class ThickParameters(BaseModel):
+    """`object_size_px` is a parasite's box in the training fields.
+
+    A model trained on cut-outs has seen no whole field, and so has no `appearance`.
+    """
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    imaging: Imaging
+    object_size_px: PositiveFloat
+    window_px: int = Field(ge=STRIDE_PX, le=256)
+    appearance: Appearance | None = None
+
+
+@dataclass(frozen=True)
+class ThickDetector:
+    parameters: ThickParameters
+    classes: list[str]
+    graph: bytes
+    pattern: Pattern | None
+
+    @classmethod
+    def of(cls, model: Model) -> "ThickDetector":
+        manifest = model.manifest
+        parameters = model.parameters(ThickParameters)
+        return cls(parameters, manifest.classes, model.graph(GRAPH_NAME), manifest.pattern)
+
+    @property
+    def network(self) -> WindowNetwork:
+        return WindowNetwork(
+            self.graph,
+            self.parameters.window_px,
+            Outputs(len(self.classes)),
+            is_isotropic=self.parameters.imaging.is_photograph,
+        )
+
+    def match_radius_px(self, capture: Capture) -> float:
+        """Half a parasite's box, but no finer than the network can place one."""
+        imaging = self.parameters.imaging
+        radius_px = max(self.parameters.object_size_px / 2, STRIDE_PX * imaging.scale)
+        return radius_px * imaging.enlargement(capture)
+
+    def view(self, capture: Capture, *, noise: np.random.Generator | None = None) -> View:
+        return self.parameters.imaging.view(capture, self.pattern, noise=noise)
+
+    def checked_survey(self, view: View) -> Survey:
+        """Raises `UnsuitableError` unless the field is like the training fields."""
+        appearance = self.parameters.appearance
+        min_side_px = MIN_SIDE_PX if appearance else STRIDE_PX
+        if min(view.height, view.width) < min_side_px:
+            raise UnsuitableError(
+                "size",
+                "The image is too small to judge: "
+                f"it needs {min_side_px * view.scale:.0f} pixels a side or more.",
+            )
+        field = survey(view)
+        require_light(field.levels)
+        if appearance:
+            appearance.check(describe(view, field), area_px=field.windows[0][0].size)
+        return field
+
+    def scan(self, view: View, field: Survey, on_progress: OnProgress = ignore_progress) -> Scan:
+        size_px = self.parameters.object_size_px / self.parameters.imaging.scale
+        return scan_field(
+            view,
+            field.levels,
+            self.network,
+            separation_px=max(size_px / 2, STRIDE_PX),
+            on_progress=on_progress,
+        )
+
+    def analyse(
+        self, view: View, *, min_score: float, on_progress: OnProgress = ignore_progress
+    ) -> Analysis:
+        scan = self.scan(view, self.checked_survey(view), on_progress)
+        if not scan.lit_share:
+            raise UnsuitableError("dark", "No part of the field is lit. Check the light.")
+        findings = tuple(
+            Finding(self.classes[index], *(length * view.scale for length in box), score)
+            for index, *box, score in scan.peaks[scan.peaks["score"] >= min_score].tolist()
+        )
+        megapixels = scan.lit_share * view.height * view.width * view.scale**2 / 1e6
+        return Analysis(findings, {"megapixels": megapixels})
+
+    def cut_out_score(self, view: View) -> float:
+        """How likely it is that a cut-out holds a parasite."""
+        if min(view.height, view.width) < STRIDE_PX:
+            raise UnsuitableError("size", "The cut-out is too small to judge.")
+        levels = survey(view).levels
+        require_light(levels)
+        whole = Tile(0, 0, view.height, view.width)
+        maps = run_graph(
+            self.graph, read_relative(view, levels, whole, self.network.margin_px)[None]
+        )
+        return float(expit(maps[0, self.classes.index(PARASITE)].max()))

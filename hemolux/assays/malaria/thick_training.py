@@ -1,0 +1,210 @@
+"""Training the thick-film detector."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+from torch import nn
+
+from hemolux.assays.malaria.cards import new_card
+from hemolux.assays.malaria.settings import ThickSettings
+from hemolux.assays.malaria.thick_detector import (
+    GRAPH_NAME,
+    PARASITE,
+    ThickDetector,
+    ThickParameters,
+)
+from hemolux.assays.malaria.thick_examples import ThickExamples
+from hemolux.assays.malaria.thick_scores import CLASSES, is_cut_out, judge_fields
+from hemolux.detect.appearance import MIN_SIDE_PX, Appearance, describe
+from hemolux.detect.background import survey
+from hemolux.detect.window import Outputs
+from hemolux.errors import TrainingError
+from hemolux.fields import LabelledField
+from hemolux.formats.model_file import Manifest, Model
+from hemolux.learning import networks
+from hemolux.learning.learner import Learner, Variation, learners_for
+from hemolux.learning.lighting import imaging_of, naming, opened_alike, stack_of
+from hemolux.learning.loop import Run, Schedule, race, training_context
+from hemolux.learning.patches import MEMORY_BYTES
+from hemolux.learning.splits import split_by_slide
+from hemolux.optics.capture import Capture
+from hemolux.progress import OnProgress, Progress
+
+# A parasite's box, in working pixels where the optics allow, and in pixels where labels are points.
+WORKING_SIZE_PX = 20
+DEFAULT_SIZE_PX = 40
+MIN_PARASITES = 10
+MINING_SHARES = (0.15, 0.45)
+MAX_DESCRIBED_FIELDS = 500
+VARIATION = Variation(zoom_spread=0.1, stain_spread=0.08)
+
+
+def train_thick(
+    fields: Sequence[LabelledField], settings: ThickSettings, on_progress: OnProgress
+) -> Model:
+    present = [label.class_name for field in fields for label in field.labels]
+    parasites = present.count(PARASITE)
+    if parasites < MIN_PARASITES:
+        raise TrainingError(
+            f"{parasites} parasites are labelled, and training needs at least {MIN_PARASITES}."
+        )
+    are_cut_outs = any(map(is_cut_out, fields))
+    if are_cut_outs and all(map(_has_parasite, fields)):
+        raise TrainingError("Every cut-out is of one class. Add some that hold no parasite.")
+    classes = [name for name in CLASSES if name in present]
+    split = split_by_slide(
+        fields, held_out_share=0.15, is_positive=_has_parasite, seed=settings.seed
+    )
+    with training_context(settings.seed):
+        detector = _fit(split.kept, split.held_out, classes, settings, on_progress)
+    if not are_cut_outs:
+        detector = _with_appearance(detector, fields, on_progress)
+
+    outcome = judge_fields(detector, split.held_out, on_progress, "Validating")
+    threshold = outcome.ranking.best_threshold()
+    limits = ["Trained on cut-outs, so it cannot tell an unsuitable field."] if are_cut_outs else []
+    card = new_card(
+        "Thick",
+        fields,
+        split,
+        outcome.evaluation(threshold),
+        simulated=outcome.simulated,
+        limits=limits,
+    )
+    manifest = Manifest(
+        assay="thick",
+        classes=classes,
+        threshold=threshold,
+        card=card,
+        pattern=detector.pattern,
+        parameters=detector.parameters.model_dump(mode="json"),
+    )
+    return Model(manifest, {GRAPH_NAME: detector.graph})
+
+
+def _fit(
+    training: list[LabelledField],
+    validation: list[LabelledField],
+    classes: list[str],
+    settings: ThickSettings,
+    on_progress: OnProgress,
+) -> ThickDetector:
+    rng = np.random.default_rng(settings.seed)
+    first = training[0].open()
+    stack = stack_of(first, settings)
+    is_paper = settings.recipe == "paper"
+    size_px = settings.object_size_px or _object_size_px(training, first)
+    parameters = ThickParameters(
+        imaging=imaging_of(first, stack, settings, scale=_binning(size_px, first)),
+        object_size_px=size_px,
+        window_px=networks.PAPER_WINDOW_PX if is_paper else networks.DETECTOR_WINDOW_PX,
+    )
+
+    def examples_of(fields: list[LabelledField], stage: str) -> ThickExamples:
+        examples = ThickExamples(
+            parameters,
+            classes,
+            stack,
+            windows=1 if is_paper else 5,
+            bytes_per_field=MEMORY_BYTES // (len(training) + len(validation)),
+        )
+        for field, capture in opened_alike(fields, first, on_progress, stage):
+            with naming(field):
+                examples.add(field, capture, rng)
+        return examples
+
+    def body(channels: int) -> nn.Sequential:
+        outputs = Outputs(len(classes)).count
+        if is_paper:
+            return networks.paper_network(channels, outputs)
+        # Unbinned fields have four times the pixels, and as much less room in each for detail.
+        widths = (16, 32, 48) if parameters.imaging.scale > 1 else (16, 16, 16)
+        return networks.detector(channels, outputs, widths=widths)
+
+    def detector_of(learner: Learner) -> ThickDetector:
+        graph, imaging, pattern = learner.export()
+        exported = parameters.model_copy(update={"imaging": imaging})
+        return ThickDetector(exported, classes, graph, pattern)
+
+    examples = examples_of(training, "Reading fields")
+    labels = sum(len(field.labels) for field in training)
+    schedule = Schedule.of(
+        settings,
+        steps=min(max(3 * labels, 600), 2000 if stack else 9000),
+        batch=32 if stack else 64,
+    )
+    learners = learners_for(
+        settings,
+        stack,
+        parameters.imaging,
+        body,
+        side_px=examples.side_px,
+        variation=VARIATION,
+        rng=rng,
+    )
+    runs = [Run(learner, examples, schedule, settings.seed) for learner in learners]
+    run = race(runs, lambda: examples_of(validation, "Reading validation fields"), on_progress)
+    for share in MINING_SHARES:
+        run.advance(share, on_progress)
+        detector = detector_of(run.learner)
+        for index in range(len(training)):
+            examples.mine(index, detector, rng)
+            on_progress(Progress("Finding hard negatives", index + 1, len(training)))
+    run.advance(1, on_progress)
+    return detector_of(run.learner)
+
+
+def _with_appearance(
+    detector: ThickDetector, fields: Sequence[LabelledField], on_progress: OnProgress
+) -> ThickDetector:
+    noise = np.random.default_rng(0)
+    sample = fields[:: -(-len(fields) // MAX_DESCRIBED_FIELDS)]
+    traits = []
+    for done, field in enumerate(sample, 1):
+        # Every other stack stays a digital sum, since the model must take both.
+        view = detector.view(field.open(), noise=noise if done % 2 else None)
+        if min(view.height, view.width) >= MIN_SIDE_PX:
+            traits.append(describe(view, survey(view)))
+        on_progress(Progress("Describing fields", done, len(sample)))
+    if not traits:
+        return detector
+    imaging = detector.parameters.imaging
+    # A pattern is meant to travel, and another microscope shows it with other contrast.
+    leeway = 0.25 if detector.pattern else 0
+    appearance = Appearance.fit(traits, is_colour=imaging.is_colour, leeway=leeway)
+    parameters = detector.parameters.model_copy(update={"appearance": appearance})
+    return replace(detector, parameters=parameters)
+
+
+def _has_parasite(field: LabelledField) -> bool:
+    return any(label.class_name == PARASITE for label in field.labels)
+
+
+def _object_size_px(fields: Sequence[LabelledField], first: Capture) -> float:
+    """The median box of the labels, in the pixels of `first`."""
+    if any(map(is_cut_out, fields)):
+        return min(first.height, first.width) / 2
+    sizes = []
+    for field in fields:
+        boxes = [
+            (label.width + label.height) / 2
+            for label in field.labels
+            if label.class_name == PARASITE and label.width and label.height
+        ]
+        first_um = first.optics.pixel_size_um
+        own_um = field.open().optics.pixel_size_um if boxes and first_um else None
+        sizes += [box * own_um / first_um if own_um and first_um else box for box in boxes]
+    return float(np.median(sizes)) if sizes else DEFAULT_SIZE_PX
+
+
+def _binning(size_px: float, capture: Capture) -> int:
+    """Bin as far as the parasites' size allows, or further if the lens resolves no finer."""
+    binning = round(size_px / WORKING_SIZE_PX)
+    optics = capture.optics
+    stated_nm = [light.wavelength_nm for light in capture.lights if light.wavelength_nm]
+    shortest_nm = min(stated_nm, default=optics.wavelength_nm)
+    if shortest_nm and optics.objective_na and optics.pixel_size_um:
+        nyquist_px = shortest_nm / 1000 / (4 * optics.objective_na) / optics.pixel_size_um
+        binning = max(binning, int(min(nyquist_px, size_px / 4)))
+    return max(binning, 1)

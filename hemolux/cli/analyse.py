@@ -1,0 +1,95 @@
+import sys
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import click
+
+from hemolux.api import analyse, checked, load_model
+from hemolux.cli.options import given, options_of, require_writable
+from hemolux.cli.terminal import progress_bar, tell
+from hemolux.errors import InputError
+from hemolux.fields import Finding
+from hemolux.formats.folder import find_fields
+from hemolux.formats.labels import write_findings
+from hemolux.formats.setup import Setup
+from hemolux.progress import OnProgress, Progress
+
+EXIT_UNREADABLE = 1
+EXIT_ALL_UNSUITABLE = 3
+
+
+@click.command("analyse")
+@click.argument("model_name", metavar="MODEL")
+@click.argument("inputs", metavar="INPUT...", nargs=-1, required=True, type=click.Path())
+@click.option("--out", type=click.Path(dir_okay=False, path_type=Path), help="Write the CSV here")
+@click.option("--min-score", type=click.FloatRange(0, 1), help="In place of the model's threshold")
+@click.option("--cells", is_flag=True, help="Each input is one cut-out cell")
+@options_of(Setup)
+def command(
+    model_name: str,
+    inputs: tuple[str, ...],
+    out: Path | None,
+    min_score: float | None,
+    cells: bool,
+    **setup: Any,
+) -> None:
+    """Write the findings in each INPUT, a file or a folder, as CSV.
+
+    MODEL is a file, or an assay's name for its starter model. A field with nothing in it gets a
+    row with an empty class. An unsuitable or unreadable one gets no row, and is named on
+    standard error.
+    """
+    model = load_model(model_name)
+    if out:
+        _refuse_to_overwrite_labels(out)
+        require_writable(out)
+    plan = find_fields(inputs, overrides=checked(Setup, given(setup)))
+    for _, message in plan.problems:
+        tell(f"Error: {message}")
+    outcomes = Counter(unreadable=len(plan.problems))
+    classes: Counter[str] = Counter()
+
+    def rows(on_progress: OnProgress) -> Iterator[tuple[str, Finding | None]]:
+        for done, field in enumerate(plan.fields):
+            on_progress(Progress("Analysing", done, len(plan.fields)))
+            try:
+                analysis = analyse(model, field.open(), min_score=min_score, cell=cells)
+            except InputError as error:
+                outcomes["unreadable"] += 1
+                tell(f"Error: {error}")
+                continue
+            outcomes["analysed" if analysis.suitable else "unsuitable"] += 1
+            for fault in analysis.faults:
+                tell(f"{field.name}: unsuitable: {fault.message}")
+            classes.update(finding.class_name or "empty" for finding in analysis.findings)
+            if analysis.suitable:
+                yield from ((field.name, finding) for finding in analysis.findings or [None])
+
+    with (
+        click.open_file(out or "-", "w", encoding="utf-8") as stream,
+        progress_bar() as on_progress,
+    ):
+        write_findings(stream, rows(on_progress))  # type: ignore[arg-type]
+
+    tell(f"Fields: {_spell(+outcomes) or 'none'}.")
+    if outcomes["analysed"]:
+        tell(f"Findings: {_spell(classes) or 'none'}.")
+        if model.manifest.card.simulated:
+            tell("This model was trained on simulated data: findings are candidates for review.")
+        elif not Path(model_name).is_file():
+            tell("This is a starter model: findings are candidates for review.")
+    if outcomes["unreadable"] or not plan.fields:
+        sys.exit(EXIT_UNREADABLE)
+    if not outcomes["analysed"]:
+        sys.exit(EXIT_ALL_UNSUITABLE)
+
+
+def _spell(counts: Counter[str]) -> str:
+    return ", ".join(f"{count:,} {name}" for name, count in counts.most_common())
+
+
+def _refuse_to_overwrite_labels(out: Path) -> None:
+    if out.name.casefold() == "labels.csv" and out.exists():
+        raise InputError(f"{out}: findings would replace these labels. Choose another name.")

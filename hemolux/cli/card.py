@@ -1,0 +1,25 @@
+import click
+
+from hemolux.api import load_model
+from hemolux.cli.options import json_option
+from hemolux.cli.terminal import print_json, print_table
+
+
+@click.command("card")
+@click.argument("model")
+@json_option
+def command(model: str, as_json: bool) -> None:
+    """Show the data, command, validation scores and limits of MODEL."""
+    manifest = load_model(model).manifest
+    card = manifest.card
+    summary = {"assay": manifest.assay, "classes": manifest.classes}
+    if as_json:
+        print_json(summary | card.model_dump())
+        return
+    described = card.model_dump(include={"title", "data", "credit", "command", "split"})
+    print_table({**summary, "classes": ", ".join(manifest.classes), **described})
+    click.echo(f"\nValidation scores{' (simulated)' if card.simulated else ''}:")
+    print_table(card.scores)
+    click.echo("\nLimits:")
+    for limit in card.limits:
+        click.echo(f"- {limit}")

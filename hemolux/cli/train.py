@@ -1,0 +1,50 @@
+import shlex
+from pathlib import Path
+from typing import Any
+
+import click
+
+from hemolux.api import train
+from hemolux.assays import ASSAY_NAMES, get_assay
+from hemolux.cli.options import folder_argument, given, options_of, require_writable
+from hemolux.cli.terminal import print_table, progress_bar
+from hemolux.formats.setup import Setup
+
+
+@click.command("train")
+@click.argument("assay", type=click.Choice(ASSAY_NAMES, case_sensitive=False))
+@folder_argument
+@click.option("--out", required=True, type=click.Path(dir_okay=False, path_type=Path))
+@click.option("--title", help="The model's name, for its card")
+@click.option("--credit", help="Whose data these are, for the card")
+@click.option("--limit", "limits", multiple=True, help="A limit to state on the card; repeatable")
+@options_of(*(get_assay(name).settings for name in ASSAY_NAMES), Setup)
+def command(
+    assay: str,
+    folder: Path,
+    out: Path,
+    title: str | None,
+    credit: str | None,
+    limits: tuple[str, ...],
+    **options: Any,
+) -> None:
+    """Train a model on FOLDER, which holds images and labels.csv."""
+    require_writable(out)
+    with progress_bar() as on_progress:
+        model = train(assay, folder, on_progress=on_progress, **given(options))
+    # A model travels, so its card names the folder and not the path to it.
+    words = ["hemolux", "train", assay, folder.resolve().name, "--out", out.name]
+    for name, value in given(options).items():
+        words.append(f"--{name.replace('_', '-')}")
+        if value is not True:
+            words.append(",".join(value) if isinstance(value, list) else value)
+    model = model.with_card(
+        **given({"title": title, "credit": credit}),
+        command=shlex.join(words),
+        limits=[*limits, *model.manifest.card.limits],
+    )
+    model.save(out)
+    card = model.manifest.card
+    click.echo(f"Wrote {out}, trained on {card.data}.\n{card.split}")
+    click.echo(f"Validation scores{' (simulated)' if card.simulated else ''}:")
+    print_table(card.scores)

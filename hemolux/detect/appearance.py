@@ -1,0 +1,143 @@
+"""Telling whether a field looks like those that a model was trained on.
+
+A network gives no findings on a thin film, or at the wrong magnification, just as it gives none
+on a healthy thick film. So a field is first described by its colours and by how much detail it
+has at each scale, and compared with the spread of the training fields.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import BaseModel, ConfigDict
+
+from hemolux.detect.background import DARK_FLOOR, WINDOW_PX, Survey, bright_blocks, lit_area
+from hemolux.detect.view import Planes, View, block_means
+from hemolux.errors import UnsuitableError
+
+MIN_SIDE_PX = 96
+# Typical, strong and rare detail, from the finest octave up. Where detail is coarse, the strong
+# share is left out: it leaps when white cells happen to cover a tenth of a window.
+DETAIL_QUANTILES = [[0.5, 0.9, 0.99]] * 2 + [[0.5, 0.99]] * 3
+COLOUR_TRAITS = 4
+# The limit on the root-mean-square deviation of the traits, in standard deviations.
+MIN_LIMIT = 1.85
+
+Traits = NDArray[np.float64]
+
+
+class Appearance(BaseModel):
+    """The traits of the training fields. With `is_colour`, the first four describe colour."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    is_colour: bool
+    mean: list[float]
+    covariance: list[list[float]]
+    limit: float
+
+    @classmethod
+    def fit(cls, fields: Sequence[Traits], *, is_colour: bool, leeway: float = 0) -> "Appearance":
+        """`leeway` widens every trait's spread, for variation that the fields don't show."""
+        traits = np.array(fields)
+        mean = traits.mean(axis=0)
+        # Few fields understate the spread, so they get more room.
+        floor = 0.001 + 0.3 / len(traits) + leeway**2
+        covariance = np.cov(traits.T, bias=True) + floor * np.eye(len(mean)) + leeway**2
+        usual = np.quantile([_deviation(field - mean, covariance) for field in traits], 0.97)
+        return cls(
+            is_colour=is_colour,
+            mean=mean.tolist(),
+            covariance=covariance.round(7).tolist(),
+            limit=max(MIN_LIMIT, 1.4 * usual),
+        )
+
+    def check(self, traits: Traits, *, area_px: int) -> None:
+        """`area_px` is that of one window. The traits of a small one scatter more."""
+        difference, covariance = traits - self.mean, np.array(self.covariance)
+        if _deviation(difference, covariance) <= self.limit * (WINDOW_PX**2 / area_px) ** 0.2:
+            return
+        colour = slice(COLOUR_TRAITS)
+        if self.is_colour and _deviation(difference[colour], covariance[colour, colour]) > 2.5:
+            raise UnsuitableError(
+                "colour",
+                "The colours are outside the range that the model was trained on. "
+                "Check the film type, the stain and the white balance.",
+            )
+        raise UnsuitableError(
+            "detail",
+            "The size and sharpness of detail are unlike the fields that the model was trained "
+            "on. Check the film type, the focus and the magnification.",
+        )
+
+
+def describe(view: View, field: Survey) -> Traits:
+    return _photograph_traits(field) if view.is_photograph else _exposure_traits(field)
+
+
+def _photograph_traits(field: Survey) -> Traits:
+    """The median traits of the windows that lie clear of any dark surround."""
+    windows = [window / field.levels[:, None, None] for window in field.windows]
+    lit_shares = np.array([lit_area(bright_blocks(window)).mean() for window in windows])
+    traits = []
+    for index in np.flatnonzero(lit_shares >= lit_shares.max() - 0.002):
+        contrast = _log(windows[index])
+        colours = _colour_traits(contrast, field.levels) if len(contrast) == 3 else []
+        traits.append([*colours, *_detail_traits(contrast.mean(axis=0), first_octave=0)])
+    return np.median(traits, axis=0)
+
+
+def _exposure_traits(field: Survey) -> Traits:
+    """As for a photograph, but without the finest octave, which shows only the camera's noise."""
+    traits = [
+        np.concatenate(
+            [
+                _detail_traits(exposure, first_octave=1)
+                for exposure in _log(window / field.levels[:, None, None])
+            ]
+        )
+        for window in field.windows
+    ]
+    return np.median(traits, axis=0)
+
+
+def _deviation(difference: Traits, covariance: Traits) -> float:
+    return float(np.sqrt(difference @ np.linalg.solve(covariance, difference) / len(difference)))
+
+
+def _log(relative: Planes) -> Planes:
+    return np.log(np.maximum(relative, 0) + DARK_FLOOR)
+
+
+def _colour_traits(contrast: Planes, levels: Planes) -> list[float]:
+    """Red and blue against the mean, for the background and for what is stained."""
+    coarse = block_means(contrast, 4)
+    background = np.log(levels) + np.median(coarse, axis=(1, 2))
+    detail = _laplacian(coarse).reshape(3, -1)
+    grey = detail.mean(axis=0)
+    stain = detail @ np.sign(grey) / (np.abs(grey).sum() + 1e-6)
+    # Doubled, since colours vary less than detail, and the same room is added to every trait.
+    return [*2 * (background - background.mean())[::2], *2 * stain[::2]]
+
+
+def _detail_traits(grey: Planes, *, first_octave: int) -> Traits:
+    """The detail at each octave, then the spread of brightness."""
+    pyramid = [grey]
+    while len(pyramid) < len(DETAIL_QUANTILES):
+        pyramid.append(block_means(pyramid[-1], 2))
+    detail = [
+        _quantiles(np.abs(_laplacian(level)), shares)
+        for level, shares in zip(pyramid, DETAIL_QUANTILES, strict=True)
+    ][first_octave:]
+    spread = np.diff(_quantiles(pyramid[2], [0.25, 0.5, 0.75, 0.9]))
+    return np.log(np.concatenate([*detail, spread]).astype(np.float64) + 5e-4)
+
+
+def _quantiles(values: Planes, shares: list[float]) -> Planes:
+    # NumPy's vectorised sort beats the partitions of np.quantile.
+    return np.sort(values, axis=None)[(np.array(shares) * values.size).astype(int)]
+
+
+def _laplacian(planes: Planes) -> Planes:
+    sides = planes[..., 1:-1, :-2] + planes[..., 1:-1, 2:]
+    return 4 * planes[..., 1:-1, 1:-1] - planes[..., :-2, 1:-1] - planes[..., 2:, 1:-1] - sides

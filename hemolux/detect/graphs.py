@@ -1,0 +1,44 @@
+"""Running ONNX graphs."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import lru_cache
+from typing import TypeVar
+
+import numpy as np
+import onnxruntime
+from numpy.typing import NDArray
+
+from hemolux.errors import InputError
+
+MAX_THREADS = 8
+
+Piece = TypeVar("Piece")
+Outcome = TypeVar("Outcome")
+
+
+def run_graph(graph: bytes, batch: NDArray[np.float32]) -> NDArray[np.float32]:
+    return _session(graph).run(None, {"pixels": batch})[0]
+
+
+def in_parallel(work: Callable[[Piece], Outcome], pieces: Sequence[Piece]) -> Iterator[Outcome]:
+    """Map over pieces in order. A thread for each piece also shares out the NumPy work."""
+    if len(pieces) == 1:
+        yield work(pieces[0])
+        return
+    with ThreadPoolExecutor(min(os.cpu_count() or 1, MAX_THREADS)) as pool:
+        yield from pool.map(work, pieces)
+
+
+@lru_cache(maxsize=8)
+def _session(graph: bytes) -> onnxruntime.InferenceSession:
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    options.log_severity_level = 3
+    # Tiles come in many shapes, and a plan for each would hold on to memory.
+    options.enable_mem_pattern = False
+    try:
+        return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+    except Exception as error:  # ONNX Runtime's errors share no other base class.
+        raise InputError(f"The model's network cannot be loaded: {error}") from error

@@ -1,0 +1,106 @@
+"""The light and the scale that a model expects, and bringing a capture to them."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import BaseModel, ConfigDict, PositiveFloat
+
+from hemolux.detect.view import View
+from hemolux.errors import UnsuitableError
+from hemolux.optics.capture import Capture, Light, Pixels
+from hemolux.optics.exposure import PhotonBudget, digital_sums, linear_frames, real_exposures
+from hemolux.optics.geometry import same_lights
+from hemolux.optics.pattern import Pattern, exposure_factors
+from hemolux.optics.registration import register
+
+# Input is enlarged by at most this much: beyond it, the detail was never recorded.
+MAX_ENLARGEMENT = 2.5
+
+
+class Imaging(BaseModel):
+    """`scale` is a working pixel, in the pixels of the training fields."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    channels: int
+    is_colour: bool
+    scale: PositiveFloat
+    pixel_size_um: PositiveFloat | None
+    objective_na: PositiveFloat | None = None
+    budget: PhotonBudget | None = None
+    exposure_shifts_px: list[tuple[int, int]] = []
+
+    @property
+    def is_photograph(self) -> bool:
+        """Whether the light is ordinary bright field, the same from all sides."""
+        return self.budget is None and (self.is_colour or self.channels == 1)
+
+    def view(
+        self, capture: Capture, pattern: Pattern | None, *, noise: np.random.Generator | None = None
+    ) -> View:
+        """With `noise`, a stack gives real exposures in place of digital sums."""
+        enlargement = self.enlargement(capture)
+        if enlargement < 1 / MAX_ENLARGEMENT:
+            raise UnsuitableError(
+                "scale",
+                f"Pixels of {capture.optics.pixel_size_um:g} µm are too coarse for a model "
+                f"trained on {self.pixel_size_um:g} µm. Use a higher magnification.",
+            )
+        if pattern is None:
+            return View(self._as_recorded(capture), self.scale * enlargement, self.is_photograph)
+        shifts = [
+            (round(x * enlargement), round(y * enlargement)) for x, y in self.exposure_shifts_px
+        ]
+        exposures = register(self._exposures(capture, pattern, noise), shifts)
+        return View(exposures, self.scale * enlargement)
+
+    def enlargement(self, capture: Capture) -> float:
+        """How much larger objects are than in training, as far as both state their pixel size."""
+        stated_um = capture.optics.pixel_size_um
+        ratio = self.pixel_size_um / stated_um if self.pixel_size_um and stated_um else 1
+        return 1 if abs(ratio - 1) < 0.02 else ratio
+
+    def _as_recorded(self, capture: Capture) -> Pixels:
+        if (capture.frames, capture.is_colour) != (self.channels, self.is_colour):
+            raise UnsuitableError(
+                "light",
+                f"The model needs {describe_frames(self.channels, self.is_colour)}, "
+                f"but this is {describe_frames(capture.frames, capture.is_colour)}.",
+            )
+        return capture.pixels
+
+    def _exposures(
+        self, capture: Capture, pattern: Pattern, noise: np.random.Generator | None
+    ) -> NDArray[np.float32]:
+        if not capture.is_colour and capture.frames == pattern.exposures:
+            exposures = np.empty(capture.pixels.shape, np.float32)
+            for index, frame in enumerate(linear_frames(capture, range(capture.frames))):
+                exposures[index] = frame
+            return exposures
+        weights = _frame_weights(pattern, capture)
+        if noise is None or self.budget is None:
+            return digital_sums(capture, weights)
+        return real_exposures(capture, weights, self.budget, noise)
+
+
+def describe_frames(frames: int, is_colour: bool) -> str:
+    if is_colour:
+        return "a colour photograph"
+    return "a grey image" if frames == 1 else f"a stack of {frames} frames"
+
+
+def _frame_weights(pattern: Pattern, capture: Capture) -> NDArray[np.float32]:
+    if capture.is_colour or capture.frames != len(pattern.lights):
+        raise UnsuitableError(
+            "light",
+            f"The model needs the {pattern.exposures} exposures of its LED pattern, or the full "
+            f"stack of {len(pattern.lights)} frames, but this is "
+            f"{describe_frames(capture.frames, capture.is_colour)}.",
+        )
+    lights: Sequence[Light] = capture.lights or pattern.lights
+    if not same_lights(lights, pattern.lights):
+        raise UnsuitableError(
+            "light", "The stack's LEDs, or their order, differ from those of the model's pattern."
+        )
+    return (np.array(pattern.drive) * exposure_factors(lights)).astype(np.float32)

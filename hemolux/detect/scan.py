@@ -1,0 +1,158 @@
+"""Finding objects in a whole field with a sliding-window network, tile by tile."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
+from scipy import ndimage
+from scipy.spatial import KDTree
+from scipy.special import expit, logit
+
+from hemolux.detect.background import (
+    BLOCK_PX,
+    Blocks,
+    Levels,
+    bright_blocks,
+    lit_area,
+    require_finite,
+)
+from hemolux.detect.graphs import in_parallel, run_graph
+from hemolux.detect.view import Planes, View
+from hemolux.detect.window import STRIDE_PX, WindowNetwork, orientations
+from hemolux.progress import OnProgress, Progress, ignore_progress
+
+TILE_PX = 512
+# Peaks above this get a second look. It is fixed, so that no score depends on the threshold.
+CANDIDATE_SCORE = 0.05
+SECOND_LOOK_BATCH = 32
+
+PEAK = np.dtype([("class", "i4"), *((name, "f8") for name in "x y width height score".split())])
+Peaks = NDArray[np.void]
+
+
+@dataclass(frozen=True)
+class Tile:
+    top: int
+    left: int
+    height: int
+    width: int
+
+
+@dataclass(frozen=True)
+class Scan:
+    """`peaks` are in working pixels, best first. `lit_share` of the field was examined."""
+
+    peaks: Peaks
+    lit_share: float
+
+
+def tiles_of(view: View, tile_px: int = TILE_PX) -> list[list[Tile]]:
+    """Rows of tiles in whole blocks, so the last ones may pass the field's edge."""
+    height, width = (-(-size // BLOCK_PX) * BLOCK_PX for size in (view.height, view.width))
+    return [
+        [
+            Tile(top, left, min(tile_px, height - top), min(tile_px, width - left))
+            for left in range(0, width, tile_px)
+        ]
+        for top in range(0, height, tile_px)
+    ]
+
+
+def read_relative(view: View, levels: Levels, tile: Tile, margin_px: int) -> Planes:
+    """A tile with its margin, relative to the background."""
+    relative = view.read(
+        tile.top - margin_px,
+        tile.left - margin_px,
+        tile.height + 2 * margin_px,
+        tile.width + 2 * margin_px,
+    )
+    require_finite(relative)
+    relative *= 1 / levels[:, None, None]
+    return relative
+
+
+def scan_field(
+    view: View,
+    levels: Levels,
+    network: WindowNetwork,
+    *,
+    separation_px: float,
+    tile_px: int = TILE_PX,
+    on_progress: OnProgress = ignore_progress,
+) -> Scan:
+    """Find every peak of the network's map. Of two within `separation_px`, the better stays."""
+    rows = tiles_of(view, tile_px)
+    tiles = [tile for row in rows for tile in row]
+    scanned = {}
+    outcomes = in_parallel(lambda tile: _scan_tile(view, levels, network, tile), tiles)
+    for tile, outcome in zip(tiles, outcomes, strict=True):
+        scanned[tile] = outcome
+        on_progress(Progress("Scanning", len(scanned), len(tiles)))
+
+    peaks = np.concatenate([tile_peaks for tile_peaks, _ in scanned.values()])
+    peaks["x"] = np.clip(peaks["x"], 0.5, view.width - 0.5)
+    peaks["y"] = np.clip(peaks["y"], 0.5, view.height - 0.5)
+    lit_share = 1.0
+    if view.is_photograph:
+        is_lit = lit_area(np.block([[scanned[tile][1] for tile in row] for row in rows]))
+        peaks = peaks[
+            is_lit[peaks["y"].astype(int) // BLOCK_PX, peaks["x"].astype(int) // BLOCK_PX]
+        ]
+        lit_share = float(is_lit.mean())
+    return Scan(suppress_neighbours(peaks, separation_px), lit_share)
+
+
+def suppress_neighbours(peaks: Peaks, separation_px: float) -> Peaks:
+    peaks = peaks[np.lexsort((peaks["x"], peaks["y"], -peaks["score"]))]
+    pairs = KDTree(np.column_stack([peaks["x"], peaks["y"]])).query_pairs(separation_px)
+    keep = np.ones(len(peaks), dtype=bool)
+    for better, worse in sorted(pairs):
+        if keep[better] and peaks["class"][better] == peaks["class"][worse]:
+            keep[worse] = False
+    return peaks[keep]
+
+
+def _scan_tile(
+    view: View, levels: Levels, network: WindowNetwork, tile: Tile
+) -> tuple[Peaks, Blocks]:
+    # One more window on each side lets a peak be compared with its neighbours in the next tile.
+    margin_px = network.margin_px + STRIDE_PX
+    relative = read_relative(view, levels, tile, margin_px)
+    maps = run_graph(network.graph, relative[None])[0]
+
+    centres = maps[network.outputs.centre]
+    is_peak = centres == ndimage.maximum_filter(centres, size=(1, 3, 3))
+    is_peak &= centres >= logit(CANDIDATE_SCORE)
+    classes, rows, columns = np.nonzero(is_peak[:, 1:-1, 1:-1])
+    at_peaks = maps[:, rows + 1, columns + 1]
+    offsets = np.clip(at_peaks[network.outputs.offset], -1, 1)
+    x, y = (np.stack([columns, rows]) + 0.5 + offsets) * STRIDE_PX
+
+    peaks = np.empty(len(classes), PEAK)
+    peaks["class"], peaks["x"], peaks["y"] = classes, tile.left + x, tile.top + y
+    peaks["width"], peaks["height"] = np.exp(at_peaks[network.outputs.log_size]) * STRIDE_PX
+    peaks["score"] = _second_look(relative, network, classes, x + margin_px, y + margin_px)
+    return peaks, bright_blocks(relative[:, margin_px:-margin_px, margin_px:-margin_px])
+
+
+def _second_look(
+    relative: Planes,
+    network: WindowNetwork,
+    classes: NDArray[np.intp],
+    x: NDArray[np.floating],
+    y: NDArray[np.floating],
+) -> NDArray[np.float32]:
+    """Score each peak again in a window centred on it, in every orientation that is valid."""
+    size = network.window_px
+    windows = sliding_window_view(relative, (size, size), axis=(1, 2)).transpose(1, 2, 0, 3, 4)
+    tops, lefts = (np.round(centre - size / 2).astype(int) for centre in (y, x))
+    logits = np.empty(len(classes), np.float32)
+    for start in range(0, len(classes), SECOND_LOOK_BATCH):
+        part = slice(start, start + SECOND_LOOK_BATCH)
+        crops = windows[tops[part], lefts[part]]
+        looks = orientations(crops) if network.is_isotropic else crops[None]
+        outputs = run_graph(network.graph, looks.reshape(-1, *crops.shape[1:]))
+        by_class = outputs.reshape(len(looks), len(crops), -1).mean(axis=0)
+        logits[part] = by_class[np.arange(len(crops)), classes[part]]
+    return expit(logits)

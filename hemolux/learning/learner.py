@@ -1,0 +1,180 @@
+"""What is trained: the light, the camera and the network, from frames to outputs."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor, nn
+
+from hemolux.detect.imaging import Imaging
+from hemolux.learning import augment
+from hemolux.learning.lighting import Stack
+from hemolux.learning.networks import LogContrast, Network, WeightedSum, to_onnx
+from hemolux.learning.physical import PhysicalLayer
+from hemolux.learning.settings import LearningSettings
+from hemolux.optics.geometry import TURNS_AND_FLIPS, symmetries_of
+from hemolux.optics.pattern import Pattern
+from hemolux.optics.schemes import fixed_drives, starting_drives
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Square patches of every frame, relative to `levels`, and what the network should say."""
+
+    frames: list[NDArray[np.float16]]
+    levels: NDArray[np.float32]
+    targets: NDArray[np.float32]
+
+
+@dataclass(frozen=True)
+class Turns:
+    """How each example is warped and, for a stack, which frame each LED then sees."""
+
+    warps: augment.Warps
+    seen_in: NDArray[np.intp] | None = None
+
+
+@dataclass(frozen=True)
+class Variation:
+    """How far a task's examples are varied."""
+
+    zoom_spread: float
+    stain_spread: float
+
+
+class Learner(nn.Module):
+    def __init__(
+        self,
+        network: Network,
+        light: PhysicalLayer | None,
+        imaging: Imaging,
+        *,
+        side_px: int,
+        variation: Variation,
+        is_paper: bool,
+    ) -> None:
+        super().__init__()
+        self.network, self.light = network, light
+        self._imaging, self._side_px = imaging, side_px
+        self._variation, self._is_paper = variation, is_paper
+        self._symmetries = symmetries_of(light.stack.usable_lights) if light else []
+        self._device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
+        # Half precision is quicker only where the processor has instructions for it.
+        self._in_bfloat16 = self._device.type == "cpu" and bool(
+            torch.cpu.get_capabilities().get("avx512_bf16")
+        )
+        self.to(self._device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+
+    def draw_turns(self, rng: np.random.Generator, count: int) -> Turns:
+        if self.light:
+            # Turning a specimen under oblique light changes which LED sees what.
+            chosen = [self._symmetries[i] for i in rng.integers(len(self._symmetries), size=count)]
+            return Turns(np.array([s.matrix for s in chosen]), np.array([s.frames for s in chosen]))
+        if not self._imaging.is_photograph:
+            return Turns(TURNS_AND_FLIPS[np.zeros(count, int)])
+        if self._is_paper:
+            return Turns(TURNS_AND_FLIPS[rng.integers(4, size=count)])
+        return Turns(augment.free_warps(rng, count, zoom_spread=self._variation.zoom_spread))
+
+    def forward(self, batch: Batch, turns: Turns) -> Tensor:
+        frames = torch.from_numpy(np.stack(batch.frames)).to(self._device).float()
+        image = self.network.front(self._record(frames, batch, turns))
+        if self.training and self._is_paper:
+            image = augment.add_noise_to_some(augment.blur_some(image, share=0.5), share=0.5)
+        elif self.training and isinstance(self.network.front, LogContrast):
+            spread, is_colour = self._variation.stain_spread, self._imaging.is_colour
+            image = augment.vary_stain(image, spread=spread, mixes_colours=is_colour)
+        with torch.autocast("cpu", torch.bfloat16, enabled=self._in_bfloat16):
+            return self.network.body(image.contiguous(memory_format=torch.channels_last)).float()
+
+    def export(self) -> tuple[bytes, Imaging, Pattern | None]:
+        """The network as ONNX, with the imaging and the pattern that it expects."""
+        imaging, pattern = self._imaging, None
+        if self.light:
+            pattern = self.light.pattern()
+            shifts = [tuple(shift) for shift in self.light.shifts_px().tolist()]
+            imaging = imaging.model_copy(update={"exposure_shifts_px": shifts})
+            with torch.no_grad():
+                self._balance_exposures(self.light)
+        graph = to_onnx(self.network, channels=imaging.channels, side_px=self._side_px)
+        return graph, imaging, pattern
+
+    def _record(self, frames: Tensor, batch: Batch, turns: Turns) -> Tensor:
+        elastic_px = 0.7 if self._is_paper and self.training else 0
+        if self.light is None:
+            return augment.warp(frames, turns.warps, side_px=self._side_px, elastic_px=elastic_px)
+        self._balance_exposures(self.light)
+        seen_in = torch.from_numpy(turns.seen_in).to(self._device)
+        exposed = self.light(frames, frames.new_tensor(batch.levels), seen_in)
+        warped = augment.warp(
+            exposed.relative,
+            turns.warps,
+            side_px=self._side_px,
+            channel_shifts_px=self.light.shifts_px() / self._imaging.scale,
+            elastic_px=elastic_px,
+        )
+        if self._is_paper:  # Its physical layer is a digital sum, with no camera.
+            return warped
+        pixels_per_sample = max(self._imaging.scale, 1) ** 2
+        return self.light.record(
+            replace(exposed, relative=warped), pixels_per_sample=pixels_per_sample
+        )
+
+    def _balance_exposures(self, light: PhysicalLayer) -> None:
+        if isinstance(self.network.front, WeightedSum):
+            self.network.front.set_brightness(light.brightness())
+
+
+def learners_for(
+    settings: LearningSettings,
+    stack: Stack | None,
+    imaging: Imaging,
+    body: Callable[[int], nn.Sequential],
+    *,
+    side_px: int,
+    variation: Variation,
+    rng: np.random.Generator,
+) -> list[Learner]:
+    """One learner for each pattern worth trying. `body` builds layers for a channel count."""
+    is_paper = settings.recipe == "paper"
+    learners = []
+    for light in _lights(settings, stack, rng) if stack else [None]:
+        if stack and (is_paper or settings.subtracts):
+            network = Network(WeightedSum(imaging.channels), body(1))
+        else:
+            network = Network(LogContrast(), body(imaging.channels))
+        learners.append(
+            Learner(
+                network, light, imaging, side_px=side_px, variation=variation, is_paper=is_paper
+            )
+        )
+    return learners
+
+
+def _lights(
+    settings: LearningSettings, stack: Stack, rng: np.random.Generator
+) -> list[PhysicalLayer]:
+    lights, na, exposures = stack.usable_lights, stack.objective_na, settings.exposures
+    learns = settings.scheme == "learned"
+    if not learns:
+        drives = fixed_drives(
+            settings.scheme, lights, objective_na=na, exposures=exposures, rng=rng
+        )
+    elif settings.recipe == "paper":
+        gaussian = rng.normal(size=len(lights))
+        signed = np.maximum([gaussian, -gaussian], 1e-9)
+        drives = [signed if settings.subtracts else np.abs(gaussian)[None]]
+    else:
+        drives = starting_drives(lights, objective_na=na, exposures=exposures, rng=rng)
+    return [
+        PhysicalLayer(
+            stack,
+            drive,
+            learns=learns,
+            signed=settings.subtracts,
+            max_total_drive=settings.max_total_drive,
+        )
+        for drive in (drives[:1] if settings.recipe == "paper" else drives)
+    ]

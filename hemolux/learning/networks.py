@@ -1,0 +1,121 @@
+"""The networks. Each takes channels relative to their background."""
+
+import io
+import warnings
+from itertools import pairwise
+
+import torch
+from torch import Tensor, nn
+
+from hemolux.detect.background import DARK_FLOOR
+
+PAPER_WINDOW_PX = 28
+DETECTOR_WINDOW_PX = 34
+
+
+class LogContrast(nn.Module):
+    """In logarithms, stain adds and uneven light is an offset."""
+
+    def forward(self, relative: Tensor) -> Tensor:
+        return torch.log(relative.relu() + DARK_FLOOR)
+
+
+class WeightedSum(nn.Module):
+    """The one image of paper 000: a single exposure, or the first of two less the second."""
+
+    weights: Tensor
+
+    def __init__(self, exposures: int) -> None:
+        super().__init__()
+        self.register_buffer("weights", torch.ones(exposures))
+
+    def set_brightness(self, brightness: Tensor) -> None:
+        self.weights = brightness * brightness.new_tensor([1, -1][: len(brightness)])
+
+    def forward(self, relative: Tensor) -> Tensor:
+        return ((relative - 1) * self.weights[:, None, None]).sum(dim=1, keepdim=True)
+
+
+class Network(nn.Module):
+    def __init__(self, front: LogContrast | WeightedSum, body: nn.Sequential) -> None:
+        super().__init__()
+        self.front, self.body = front, body
+
+    def forward(self, relative: Tensor) -> Tensor:
+        return self.body(self.front(relative))
+
+
+def detector(channels: int, outputs: int, *, widths: tuple[int, int, int]) -> nn.Sequential:
+    """Unpadded, with stride 4. Widths in multiples of 16 fill the CPU's vector registers."""
+    first, second, deep = widths
+    return nn.Sequential(
+        *_convolution(channels, first, 4, stride=2),
+        *_convolution(first, second, 3),
+        nn.MaxPool2d(2),
+        *_convolution(second, deep, 3),
+        *_convolution(deep, deep, 3),
+        *_convolution(deep, deep, 3),
+        nn.Conv2d(deep, outputs, 1),
+    )
+
+
+def cell_classifier(channels: int, outputs: int, *, side_px: int) -> nn.Sequential:
+    """Ends in a maximum over the cell, since one small spot anywhere makes it infected."""
+    stem = _convolution(channels, 16, 4, stride=2, padding=1)
+    layers = stem if side_px > 40 else _convolution(channels, 16, 3, padding=1)
+    for narrow, wide in pairwise((16, 32, 48)):
+        layers += [*_convolution(narrow, wide, 3), nn.MaxPool2d(2, ceil_mode=True)]
+    return nn.Sequential(
+        *layers, *_convolution(48, 64, 3), GlobalMaximum(), nn.Conv2d(64, outputs, 1)
+    )
+
+
+def paper_network(channels: int, outputs: int, *, padded: bool = False) -> nn.Sequential:
+    """Layers 2 to 5 of paper 000 on 28 × 28 pixels, with its dense layers as convolutions.
+
+    Only the unpadded form can slide over a field and give what it gives window by window.
+    """
+    padding = 2 if padded else 0
+    return nn.Sequential(
+        nn.BatchNorm2d(channels, affine=False),
+        nn.Conv2d(channels, 32, 5, padding=padding),
+        nn.ReLU(),
+        nn.MaxPool2d(2),
+        nn.Conv2d(32, 64, 5, padding=padding),
+        nn.ReLU(),
+        nn.MaxPool2d(2),
+        nn.Conv2d(64, 1024, 7 if padded else 4),
+        nn.ReLU(),
+        nn.Dropout(0.5),
+        nn.Conv2d(1024, outputs, 1),
+    )
+
+
+class GlobalMaximum(nn.Module):
+    def forward(self, maps: Tensor) -> Tensor:
+        return maps.amax(dim=(2, 3), keepdim=True)
+
+
+def to_onnx(network: nn.Module, *, channels: int, side_px: int) -> bytes:
+    graph = io.BytesIO()
+    example = torch.ones(1, channels, side_px, side_px, device=next(network.parameters()).device)
+    with warnings.catch_warnings():
+        # The newer exporter takes many seconds, and training exports several times.
+        warnings.simplefilter("ignore", DeprecationWarning)
+        torch.onnx.export(
+            network,
+            (example,),
+            graph,  # type: ignore[arg-type]
+            input_names=["pixels"],
+            dynamic_axes={"pixels": {0: "batch", 2: "rows", 3: "columns"}},
+            opset_version=17,
+            dynamo=False,
+        )
+    return graph.getvalue()
+
+
+def _convolution(
+    inputs: int, outputs: int, size: int, *, stride: int = 1, padding: int = 0
+) -> list[nn.Module]:
+    convolution = nn.Conv2d(inputs, outputs, size, stride, padding, bias=False)
+    return [convolution, nn.BatchNorm2d(outputs), nn.ReLU(inplace=True)]

@@ -1,0 +1,78 @@
+"""Patches of training fields, held within a memory allowance however large the fields are."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hemolux.detect.background import Levels, require_light, survey
+from hemolux.detect.imaging import Imaging
+from hemolux.detect.view import Planes, View
+from hemolux.learning.lighting import Stack
+from hemolux.optics.capture import Capture
+
+Patch = NDArray[np.float16]
+
+MEMORY_BYTES = 1_400_000_000
+FLOAT16_MAX = 60_000
+
+
+def training_views(capture: Capture, imaging: Imaging, stack: Stack | None) -> Iterator[View]:
+    """A photograph whole, or a stack a frame at a time."""
+    if stack is None:
+        yield imaging.view(capture, None)
+    else:
+        scale = imaging.scale * imaging.enlargement(capture)
+        yield from (View(frame[None], scale) for frame in stack.frames_of(capture))
+
+
+def frame_levels(levels: Levels, stack: Stack | None) -> Levels:
+    if stack is None:
+        require_light(levels)
+        return levels
+    # A dead LED's frame has no level of its own to be relative to.
+    return np.maximum(levels, np.float32(1e-4 * stack.typical_levels.max()))
+
+
+def compact(planes: Planes, levels: Levels) -> Patch:
+    return np.clip(planes / levels[..., None, None], -FLOAT16_MAX, FLOAT16_MAX).astype(np.float16)
+
+
+class FieldPatches:
+    """Cuts square patches from one field, relative to its background.
+
+    A field that fits its allowance is held whole, and its patches cost nothing more.
+    """
+
+    def __init__(
+        self, capture: Capture, imaging: Imaging, stack: Stack | None, *, side_px: int, bytes_: int
+    ) -> None:
+        self._imaging, self._stack, self._side_px = imaging, stack, side_px
+        self.scale = imaging.scale * imaging.enlargement(capture)
+        extent = View(capture.pixels, self.scale)
+        self.height, self.width = extent.height, extent.width
+        self.levels = np.ones(len(stack.usable) if stack else capture.frames, np.float32)
+        bytes_per_px = self.levels.size * np.dtype(np.float16).itemsize
+        self.is_whole = (self.height + side_px) * (self.width + side_px) * bytes_per_px <= bytes_
+        self.max_patches = max(bytes_ // (side_px**2 * bytes_per_px), 5)
+        self._whole: Patch | None = None
+
+    def cut(self, capture: Capture, centres: NDArray[np.intp]) -> list[Patch]:
+        """One patch around each (x, y), which is a pixel corner inside the field."""
+        side_px, half_px = self._side_px, self._side_px // 2
+        if not self.is_whole:
+            corners = (centres[:, ::-1] - half_px).tolist()
+            return list(self._read(capture, corners, side_px, side_px)) if corners else []
+        if self._whole is None:
+            padded = (self.height + side_px, self.width + side_px)
+            (self._whole,) = self._read(capture, [[-half_px, -half_px]], *padded)
+        return [self._whole[:, y : y + side_px, x : x + side_px] for x, y in centres]
+
+    def _read(self, capture: Capture, corners: list[list[int]], height: int, width: int) -> Patch:
+        patches = np.empty((len(corners), len(self.levels), height, width), np.float16)
+        for index, view in enumerate(training_views(capture, self._imaging, self._stack)):
+            channels = slice(index, index + view.channels)
+            self.levels[channels] = levels = frame_levels(survey(view).levels, self._stack)
+            for patch, (top, left) in zip(patches, corners, strict=True):
+                patch[channels] = compact(view.read(top, left, height, width), levels)
+        return patches
