@@ -23,6 +23,13 @@ function receive(changed: Job[], known: Map<string, Job>): void {
   liveJobs.set({ jobs, dropped: false });
 }
 
+/** Any slide may have changed while nobody was listening, and what failed to load may load now. */
+function catchUp(): void {
+  void queryClient.invalidateQueries({
+    predicate: ({ queryKey, state }) => queryKey[0] === "slides" || state.status === "error",
+  });
+}
+
 /** Keeps `liveJobs` and the slides on screen current until the returned function is called. */
 export function followJobs(): () => void {
   let hangUp: () => void;
@@ -41,8 +48,7 @@ export function followJobs(): () => void {
     socket.onmessage = ({ data }: MessageEvent<string>) => {
       clearTimeout(timer);
       timer = setTimeout(reconnect, SILENCE_LIMIT_MS);
-      // Anything may have changed while nobody was listening.
-      if (first) void queryClient.invalidateQueries({ queryKey: ["slides"] });
+      if (first) catchUp();
       const { jobs } = JSON.parse(data) as { jobs: Job[] };
       receive(jobs, first ? new Map<string, Job>() : liveJobs.get().jobs);
       first = false;

@@ -73,7 +73,10 @@ function Fields({ slide }: { slide: Slide }) {
   const [address, setAddress] = useSearchParams();
   if (!fields.data) return <Unloaded what="the fields" query={fields} />;
 
-  const field = fields.data.find(({ id }) => id === address.get("field")) ?? fields.data[0];
+  const field =
+    fields.data.find(({ id }) => id === address.get("field")) ??
+    fields.data.find(({ state }) => state !== "failed") ??
+    fields.data[0];
   if (!field) {
     const expected = slide.state === "uploading" || slide.state === "analysing";
     return (

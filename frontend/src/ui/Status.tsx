@@ -20,14 +20,27 @@ export function Badge({ tone, icon: Icon, title }: Status) {
   );
 }
 
-export function Notice({ tone, icon: Icon, title, children }: Status & { children?: ReactNode }) {
+interface NoticeProps extends Status {
+  /** Lets the reader fold the details away, for a notice that stays on its page for good. */
+  foldable?: boolean;
+  children?: ReactNode;
+}
+
+export function Notice({ tone, icon: Icon, title, foldable, children }: NoticeProps) {
   return (
     <div className={styles.notice} data-tone={tone} role={tone === "danger" ? "alert" : "status"}>
       <Icon />
-      <div className="stack tight">
-        <strong>{title}</strong>
-        {children}
-      </div>
+      {foldable ? (
+        <details open>
+          <summary className={styles.title}>{title}</summary>
+          {children}
+        </details>
+      ) : (
+        <div className="stack tight">
+          <p className={styles.title}>{title}</p>
+          {children}
+        </div>
+      )}
     </div>
   );
 }

@@ -1,6 +1,6 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { Building2, Upload } from "lucide-react";
-import { useState } from "react";
+import { useEffect, useState } from "react";
 import { v4 as randomUuid, v5 as uuidFrom } from "uuid";
 import { useLocation } from "wouter";
 import { useMe } from "../account/me";
@@ -20,6 +20,10 @@ export function NewSlide() {
   const [, navigate] = useLocation();
   const [formId] = useState(() => randomUuid());
   const [chosen, setChosen] = useState<ChosenFile[]>([]);
+  useEffect(() => {
+    // The viewer comes next, and the link is idle while the form is being filled in.
+    void import("../viewer/Stage");
+  }, []);
 
   const create = useMutation({
     mutationFn: async (value: (name: string) => string) => {

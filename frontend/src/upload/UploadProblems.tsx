@@ -14,7 +14,9 @@ export function UploadProblems({ slideId }: { slideId: string }) {
   const named = (name: string, cause: string) =>
     cause.includes(name) ? cause : `${name}: ${cause}`;
   const problems = new Set([
-    ...sessions.flatMap(({ problems }) => problems.map((it) => named(it.file_name, it.message))),
+    ...sessions.flatMap(({ problems }) =>
+      problems.map((it) => named(it.file_name || "Reading the upload", it.message)),
+    ),
     // A session already tells of the jobs that read and store its files.
     ...stoppedJobs
       .filter((job) => job.kind === "analyse_field")
@@ -26,7 +28,7 @@ export function UploadProblems({ slideId }: { slideId: string }) {
   return (
     <>
       {problems.size > 0 && (
-        <Notice tone="danger" icon={CircleX} title={count(problems.size, "problem")}>
+        <Notice tone="danger" icon={CircleX} title={count(problems.size, "problem")} foldable>
           <div className={styles.problems}>
             <ul aria-label="Problems" tabIndex={0}>
               {[...problems].map((problem) => (

@@ -29,6 +29,8 @@ export class FieldMap {
   private readonly map: OpenLayersMap;
   private readonly view: View;
   private readonly picture: TileLayer;
+  /** Until the user zooms, the field follows the size of its pane. */
+  private fittedResolution?: number;
   private readonly marks = {
     labels: new VectorSource(),
     findings: new VectorSource(),
@@ -71,6 +73,9 @@ export class FieldMap {
     });
     this.view.on("change:resolution", () => listeners.onResolution(this.resolution));
     this.map.on("click", ({ coordinate }) => listeners.onPick(this.findingAt(coordinate)));
+    this.map.on("change:size", () => {
+      if (this.resolution === this.fittedResolution) this.fit(0);
+    });
     this.fit(0);
   }
 
@@ -106,6 +111,9 @@ export class FieldMap {
     this.view.fit(extentOf(this.capture), {
       padding: Array<number>(4).fill(FIT_MARGIN_PX),
       duration,
+      callback: (completed) => {
+        if (completed) this.fittedResolution = this.resolution;
+      },
     });
   }
 

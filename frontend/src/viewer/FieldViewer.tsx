@@ -1,7 +1,7 @@
 import { lazy, Suspense, useCallback, useMemo, useState } from "react";
+import { ModelCredit } from "../models/ModelCredit";
 import type { Field } from "../slides/queries";
 import { fieldStatus, SIMULATED } from "../slides/states";
-import { ModelCredit } from "../models/ModelCredit";
 import { ErrorBoundary } from "../ui/ErrorBoundary";
 import { Facts } from "../ui/Facts";
 import { ErrorNotice } from "../ui/Form";
@@ -16,7 +16,7 @@ import { LayerSwitch } from "./LayerSwitch";
 import { isPlaced, useFindings, useLabels } from "./queries";
 import { ScoreSlider } from "./ScoreSlider";
 
-// OpenLayers is more than half of all our code, and only this needs it.
+// OpenLayers is half of all the code to fetch, and only this needs it.
 const Stage = lazy(async () => ({ default: (await import("./Stage")).Stage }));
 
 const NO_MARKS: never[] = [];
@@ -130,19 +130,18 @@ export function FieldViewer({ field }: { field: Field }) {
             <ErrorNotice error={labels.error} />
           </section>
         )}
-        <section>
-          <Facts
-            facts={[
-              ["Model", analysis && <ModelCredit model={analysis.model} />],
-              ["Labelled as", wholeFieldClasses?.join(", ")],
-              ["Size", capture && `${capture.width} × ${capture.height} px`],
-              [
-                "Pixel size",
-                capture && (pixelSizeUm ? `${pixelSizeUm} µm, as stated` : "Not stated"),
-              ],
-            ]}
-          />
-        </section>
+        {capture && (
+          <section>
+            <Facts
+              facts={[
+                ["Model", analysis && <ModelCredit model={analysis.model} />],
+                ["Labelled as", wholeFieldClasses?.join(", ")],
+                ["Size", `${capture.width} × ${capture.height} px`],
+                ["Pixel size", pixelSizeUm ? `${pixelSizeUm} µm, as stated` : "Not stated"],
+              ]}
+            />
+          </section>
+        )}
       </aside>
     </>
   );

@@ -1,0 +1,290 @@
+"""The main job, with a real server, worker and browser: upload a smear, see its parasites."""
+
+import hashlib
+import os
+import re
+import sqlite3
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+import numpy as np
+import pytest
+import tifffile
+from PIL import Image
+from playwright.sync_api import expect
+from scipy.spatial.distance import cdist
+
+from hemolux.formats.folder import labelled_fields
+from tests.journeys.slide_page import upload_slide
+from tests.support.bad_link import BadLink
+from tests.support.drawn_smears import draw_smear
+from tests.support.waiting import wait_for
+
+MATCH_PX = 20
+
+
+@pytest.fixture
+def film(tmp_path):
+    """A folder of three smears with its labels.csv, and the parasites' places in each.
+
+    With HEMOLUX_DATA they are real. The starter model was trained on those very fields, so
+    agreement with their labels checks the plumbing and is no figure for accuracy.
+    """
+    folder = tmp_path / "film"
+    folder.mkdir()
+    parasites = {}
+    if data := os.environ.get("HEMOLUX_DATA"):
+        source = Path(data) / "makerere-thick-smear"
+        fields = [field for field in labelled_fields(source) if len(field.labels) >= 8]
+        for number, field in enumerate(fields[:3], 1):
+            (folder / f"{number}.jpg").write_bytes((source / field.name).read_bytes())
+            parasites[f"{number}.jpg"] = [(label.x, label.y) for label in field.labels]
+    else:
+        for number in (1, 2, 3):
+            # Not square, so that swapped axes would show.
+            pixels, parasites[f"{number}.jpg"] = draw_smear(number, height=640, width=820)
+            Image.fromarray(pixels).save(folder / f"{number}.jpg", quality=95)
+    rows = [f"{name},parasite,{x},{y}" for name, places in parasites.items() for x, y in places]
+    (folder / "labels.csv").write_text("\n".join(["file,class,x,y", *rows]))
+    return folder, parasites
+
+
+def test_a_dropped_folder_is_analysed_and_its_parasites_are_marked(clinic, film):
+    folder, parasites = film
+    expect(clinic.page.get_by_text("No slides yet")).to_be_visible()
+    slide = upload_slide(clinic.page, "27-0001", [folder])
+    slide.expect_state("Analysed")
+
+    assert "analyse_field" in {job["kind"] for job in clinic.tab.jobs}
+    found = labelled = found_near_label = labels_found = 0
+    for name, places in parasites.items():
+        slide.choose_field(name)
+        findings = slide.listed_findings()
+        expect(slide.panel).to_contain_text(f"{len(findings)} candidates for review")
+        expect(slide.panel).to_contain_text(f"Labels{len(places)}")
+        slide.expect_marks(Image.open(folder / name), findings=findings, labels=places)
+        near = cdist(findings, places) <= MATCH_PX
+        found, labelled = found + len(findings), labelled + len(places)
+        found_near_label += near.any(axis=1).sum()
+        labels_found += near.any(axis=0).sum()
+    assert found_near_label / found >= 0.7
+    assert labels_found / labelled >= 0.7
+
+    clinic.page.keyboard.press("s")
+    row = clinic.page.get_by_role("row").filter(has_text="27-0001")
+    expect(row).to_contain_text(f"Analysed{found} candidates3 fields")
+
+
+def test_the_viewer_follows_its_keys_and_its_slider(clinic, film):
+    folder, _ = film
+    page = clinic.page
+    slide = upload_slide(page, "27-0002", [folder / "1.jpg", folder / "2.jpg"])
+    slide.expect_state("Analysed")
+    field = clinic.api.rows("fields/", slide=slide.id)[0]
+    kept = clinic.api.rows("findings/", field=field["id"], min_score=0)
+    counted = field["analysis"]["finding_count"]
+
+    slider = page.get_by_label("Lowest score shown")
+    assert float(slider.input_value()) == pytest.approx(field["analysis"]["model"]["threshold"])
+    expect(slide.findings).to_have_count(counted)
+    slider.press("Home")
+    expect(slide.findings).to_have_count(len(kept))
+    slider.press("End")
+    expect(slide.findings).to_have_count(sum(finding["score"] >= 1 for finding in kept))
+    # Hiding findings must not change what the field is said to hold.
+    expect(slide.panel).to_contain_text(f"{counted} candidates for review")
+    page.get_by_role("button", name="Reset").click()
+
+    expect(page.get_by_text("100 px", exact=True)).to_be_visible()
+    for key, position in [("j", 1), ("j", 2), ("k", 1), ("k", counted)]:
+        page.keyboard.press(key)
+        expect(slide.panel).to_contain_text(f"{position} of {counted}")
+    wait_for(slide.centre_is_boxed)
+    page.keyboard.press("]")
+    expect(slide.panel.get_by_role("heading")).to_have_text("2.jpg")
+
+    page.get_by_role("button", name="Card and limits").click()
+    card = clinic.api.read(f"models/{field['analysis']['model']['id']}/")["card"]
+    expect(page.get_by_role("dialog")).to_contain_text(card["limits"][0])
+    page.keyboard.press("Escape")
+    expect(page.get_by_role("dialog")).to_have_count(0)
+    page.keyboard.press("?")
+    expect(page.get_by_role("dialog")).to_contain_text("Next finding")
+
+
+def test_a_truncated_file_is_named_and_the_others_arrive(clinic, film):
+    folder, _ = film
+    (folder / "2.jpg").write_bytes((folder / "2.jpg").read_bytes()[:9000])
+    slide = upload_slide(clinic.page, "27-0003", sorted(folder.glob("*.jpg")))
+    slide.expect_state("Incomplete")
+    clinic.page.reload()
+    expect(slide.problems).to_have_text([re.compile(r"2\.jpg: .*truncated")])
+    expect(slide.fields).to_have_text(
+        [re.compile(r"1\.jpg\d+ candidates"), "2.jpgFailed", re.compile(r"3\.jpg\d+ candidates")]
+    )
+
+
+def test_an_unsuitable_field_never_reads_as_a_negative(open_clinic, tmp_path):
+    clinic = open_clinic(viewport={"width": 360, "height": 740})
+    page = clinic.page
+    frames = np.stack([np.full((300, 300), grey, np.uint8) for grey in (0, 255, 128, 64)])
+    tifffile.imwrite(tmp_path / "stack.tif", frames, photometric="minisblack")
+    (tmp_path / "setup.toml").write_text("simulated = true")
+    files = [tmp_path / "stack.tif", tmp_path / "setup.toml"]
+    slide = upload_slide(page, "<b>27-0004</b>", files, pixel_size="0,07")
+    slide.expect_state("Incomplete")
+
+    (field,) = clinic.api.rows("fields/", slide=slide.id)
+    expect(slide.panel).to_contain_text(f"Unsuitable{field['reason']}")
+    expect(page.get_by_text("Unsuitable: not searched")).to_be_visible()
+    expect(page.get_by_role("main")).not_to_contain_text(re.compile("candidate|finding", re.I))
+    expect(slide.header).to_contain_text("<b>27-0004</b>Simulated")
+    expect(page.get_by_text("5 µm, as stated", exact=True)).to_be_visible()
+    page.keyboard.press(".")
+    expect(slide.panel).to_contain_text("2 of 4")
+    wait_for(lambda: slide.screen()[180, 180].min() > 250)
+    assert page.evaluate("document.documentElement.scrollWidth") == 360
+
+    page.keyboard.press("s")
+    expect(page.get_by_role("table")).to_contain_text("IncompleteNo result1 field, 1 unsuitable")
+
+
+@contextmanager
+def paused_worker(server):
+    """Jobs stay queued meanwhile. The worker is never caught holding a database's lock."""
+    worker = server.child("analysis")
+
+    def pause():
+        worker.suspend()
+        wait_for(lambda: worker.status() == "stopped")
+        try:
+            for path in server.data_dir.glob("*.sqlite3"):
+                with closing(sqlite3.connect(path, timeout=1)) as database:
+                    database.execute("BEGIN EXCLUSIVE")
+        except sqlite3.OperationalError:
+            worker.resume()
+            return False
+        return True
+
+    wait_for(pause)
+    try:
+        yield
+    finally:
+        worker.resume()
+
+
+def test_progress_arrives_over_the_websocket_and_a_job_is_cancelled_and_retried(
+    server, clinic, film
+):
+    folder, _ = film
+    with paused_worker(server):
+        slide = upload_slide(clinic.page, "27-0005", [folder / "1.jpg"])
+        expect(slide.header).to_contain_text("Waiting for a worker")
+        slide.header.get_by_role("button", name="Cancel").click()
+        expect(slide.problems).to_have_text([re.compile("upload: Cancelled by technician")])
+        slide.expect_state("Incomplete")
+        slide.header.get_by_role("button", name="Retry").click()
+        expect(slide.header).to_contain_text("Waiting for a worker")
+    slide.expect_state("Analysed")
+    expect(slide.problems).to_have_count(0)
+    states = [job["state"] for job in clinic.tab.jobs if job["kind"] == "plan_session"]
+    assert states[0] == "queued"
+    assert "cancelled" in states
+
+
+def test_a_user_of_another_site_gets_nothing(open_clinic, film):
+    folder, _ = film
+    ours, theirs = open_clinic(), open_clinic()
+    slide = upload_slide(ours.page, "27-0006", [folder])
+    slide.expect_state("Analysed")
+    field = ours.api.rows("fields/", slide=slide.id)[0]["id"]
+
+    # Their socket has been open all along, and does deliver their own jobs.
+    upload_slide(theirs.page, "27-0007", [folder / "1.jpg"]).expect_state("Analysed")
+    assert {job["site"] for job in theirs.tab.jobs} == {theirs.site["id"]}
+    theirs.page.goto("/slides?search=27-0006")
+    expect(theirs.page.get_by_text("No slide matches")).to_be_visible()
+    theirs.tab.tolerate(f"/slides/{slide.id}/ .* 404")
+    theirs.page.goto(f"/slides/{slide.id}")
+    expect(theirs.page.get_by_text("There is no such slide")).to_be_visible()
+    for path in (f"fields/{field}/thumbnail/", f"fields/{field}/tiles/0/0/0/"):
+        assert ours.page.request.get(f"/api/v1/{path}").status == 200
+        assert theirs.page.request.get(f"/api/v1/{path}").status == 404
+    for rows in ("fields", "findings", "labels"):
+        path = f"/api/v1/{rows}/?slide={slide.id}"
+        assert ours.page.request.get(path).json()["count"] > 0
+        assert theirs.page.request.get(path).json()["count"] == 0
+
+
+@pytest.fixture
+def link(server):
+    with BadLink(server.url) as link:
+        yield link
+
+
+@pytest.fixture
+def large_files(film):
+    """The smears uncompressed, so that each takes several chunks."""
+    folder, parasites = film
+    for name in parasites:
+        Image.open(folder / name).save((folder / name).with_suffix(".bmp"))
+    return sorted(folder.glob("*.bmp"))
+
+
+def cut_upload(clinic, link, files):
+    """Start an upload whose link drops once more than one file's worth has been sent."""
+    clinic.tab.tolerate("net::ERR_|WebSocket connection")
+    link.cut_after(1.7 * files[0].stat().st_size)
+    slide = upload_slide(clinic.page, "27-0008", files)
+    expect(slide.header).to_contain_text("Waiting for the link")
+    expect(clinic.page.get_by_text("Reconnecting")).to_be_visible()
+    return slide
+
+
+def test_an_upload_resumes_after_a_cut_and_arrives_once(server, link, open_clinic, large_files):
+    clinic = open_clinic(link.url)
+    slide = cut_upload(clinic, link, large_files)
+    (session,) = clinic.api.rows("sessions/", slide=slide.id)
+    received_bytes = sum(file["received_bytes"] for file in session["files"])
+    assert 0 < received_bytes < sum(path.stat().st_size for path in large_files)
+
+    link.restore()
+    slide.expect_state("Analysed")
+    expect(clinic.page.get_by_text("Reconnecting")).to_have_count(0)
+    expect(slide.fields).to_have_count(3)
+    expect(slide.picture).to_be_visible()
+    assert len(clinic.api.rows("slides/")) == len(clinic.api.rows("sessions/")) == 1
+    for file, sent in zip(session["files"], large_files, strict=True):
+        (kept,) = server.data_dir.rglob(file["id"])
+        assert digest(kept) == digest(sent)
+
+
+def test_leaving_an_upload_warns_and_adding_its_files_again_doubles_nothing(
+    link, open_clinic, large_files
+):
+    clinic = open_clinic(link.url)
+    page = clinic.page
+    slide = cut_upload(clinic, link, large_files)
+    dialogs = []
+    page.on("dialog", lambda dialog: (dialogs.append(dialog.type), dialog.accept()))
+    page.goto("about:blank")
+    assert dialogs == ["beforeunload"]
+
+    link.restore()
+    page.goto(f"/slides/{slide.id}")
+    expect(slide.header).to_contain_text("still to arrive")
+    slide.header.get_by_role("button", name="Stop").click()
+    slide.expect_state("Incomplete")
+
+    page.get_by_role("button", name="Add fields").click()
+    with page.expect_file_chooser() as picker:
+        page.get_by_role("button", name="Choose files").click()
+    picker.value.set_files(large_files)
+    expect(page.get_by_label("Skip 1 file that this slide already has")).to_be_checked()
+    page.get_by_role("button", name="Upload and analyse").click()
+    expect(slide.fields).to_have_count(5)
+    expect(slide.fields.filter(has_text="candidates")).to_have_count(3)
+
+
+def digest(path):
+    return hashlib.sha256(path.read_bytes()).hexdigest()
