@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 # Imported on first use, so that a command pays only for the assay that it runs.
 _ASSAYS = {
     "thick": ("hemolux.assays.malaria.thick", "ThickAssay"),
+    "thin": ("hemolux.assays.malaria.thin", "ThinAssay"),
 }
 ASSAY_NAMES = tuple(_ASSAYS)
 

@@ -15,12 +15,34 @@ from hemolux.optics.capture import Capture
 from hemolux.progress import OnProgress, ignore_progress
 
 
-class TrainingSettings(BaseModel):
-    """Settings that every assay takes. An assay's own subclass adds the rest."""
-
+class _Seeded(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
     seed: int = Field(0, ge=0, lt=2**32, description="Seed of every random choice")
+
+
+class TrainingSettings(_Seeded):
+    """An assay's own subclass adds the rest."""
+
+
+class SimulationSettings(_Seeded):
+    """An assay's own subclass adds the rest."""
+
+
+@dataclass(frozen=True)
+class ResultLine:
+    """One quantity of a result, with its 95% interval and the counts behind it."""
+
+    name: str
+    value: float
+    unit: str
+    interval: tuple[float, float] | None = None
+    basis: str = ""
+
+    def __str__(self) -> str:
+        low_to_high = " to ".join(f"{end:.3g}" for end in self.interval or ())
+        interval = f" (95% interval {low_to_high})" if self.interval else ""
+        return f"{self.name}: {self.value:.3g} {self.unit}{interval}, from {self.basis}"
 
 
 @dataclass(frozen=True)
@@ -68,8 +90,17 @@ class Assay(ABC):
     name: ClassVar[str]
     title: ClassVar[str]
     classes: ClassVar[tuple[str, ...]]
+    # Findings of these classes are counted, but are no sign of disease.
+    healthy_classes: ClassVar[tuple[str, ...]]
     settings: ClassVar[type[TrainingSettings]]
+    simulation_settings: ClassVar[type[SimulationSettings]]
     starter_path: ClassVar[Path]
+
+    @abstractmethod
+    def simulate(
+        self, out: Path, settings: SimulationSettings, *, on_progress: OnProgress = ignore_progress
+    ) -> None:
+        """Write a labelled folder of simulated fields."""
 
     @abstractmethod
     def train(
@@ -90,7 +121,7 @@ class Assay(ABC):
         min_score: float | None = None,
         on_progress: OnProgress = ignore_progress,
     ) -> Analysis:
-        """Return findings, best first, that score `min_score` (the model's threshold) or more."""
+        """Return the findings, most suspect first, that score `min_score` (the model's threshold) or more."""
 
     @abstractmethod
     def analyse_cell(self, model: Model, capture: Capture) -> Analysis:
@@ -105,3 +136,9 @@ class Assay(ABC):
         on_progress: OnProgress = ignore_progress,
     ) -> Evaluation:
         """Score a model against labels."""
+
+    @abstractmethod
+    def summarise(
+        self, counts: Mapping[str, int], examined: Mapping[str, float]
+    ) -> list[ResultLine]:
+        """Turn counts by class, and the amounts that were examined for them, into a result."""

@@ -1,5 +1,5 @@
 import sys
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from hemolux.api import analyse, checked, load_model
+from hemolux.assays import get_assay
 from hemolux.cli.options import given, options_of, require_writable
 from hemolux.cli.terminal import progress_bar, tell
 from hemolux.errors import InputError
@@ -50,6 +51,7 @@ def command(
         tell(f"Error: {message}")
     outcomes = Counter(unreadable=len(plan.problems))
     classes: Counter[str] = Counter()
+    examined: dict[str, float] = defaultdict(float)
 
     def rows(on_progress: OnProgress) -> Iterator[tuple[str, Finding | None]]:
         for done, field in enumerate(plan.fields):
@@ -64,6 +66,8 @@ def command(
             for fault in analysis.faults:
                 tell(f"{field.name}: unsuitable: {fault.message}")
             classes.update(finding.class_name or "empty" for finding in analysis.findings)
+            for unit, amount in analysis.examined.items():
+                examined[unit] += amount
             if analysis.suitable:
                 yield from ((field.name, finding) for finding in analysis.findings or [None])
 
@@ -76,6 +80,8 @@ def command(
     tell(f"Fields: {_spell(+outcomes) or 'none'}.")
     if outcomes["analysed"]:
         tell(f"Findings: {_spell(classes) or 'none'}.")
+        for line in get_assay(model.manifest.assay).summarise(classes, examined):
+            tell(f"{line}, unreviewed.")
         if model.manifest.card.simulated:
             tell("This model was trained on simulated data: findings are candidates for review.")
         elif not Path(model_name).is_file():

@@ -52,7 +52,7 @@ class Appearance(BaseModel):
             limit=max(MIN_LIMIT, 1.4 * usual),
         )
 
-    def check(self, traits: Traits, *, area_px: int) -> None:
+    def check(self, traits: Traits, *, area_px: int = WINDOW_PX**2) -> None:
         """`area_px` is that of one window. The traits of a small one scatter more."""
         difference, covariance = traits - self.mean, np.array(self.covariance)
         if _deviation(difference, covariance) <= self.limit * (WINDOW_PX**2 / area_px) ** 0.2:
@@ -73,6 +73,22 @@ class Appearance(BaseModel):
 
 def describe(view: View, field: Survey) -> Traits:
     return _photograph_traits(field) if view.is_photograph else _exposure_traits(field)
+
+
+def describe_cells(squares: Planes, *, is_colour: bool) -> Traits:
+    """The median traits of cut-out cells: their colours, and their detail at three octaves."""
+    levels = np.maximum(squares.mean(axis=(2, 3), keepdims=True), 1e-20)
+    contrast = _log(squares / levels)
+    traits = []
+    if is_colour:
+        cells = zip(contrast, levels[..., 0, 0], strict=True)
+        traits.append(np.array([_colour_traits(*cell) for cell in cells]))
+        contrast = contrast.mean(axis=1, keepdims=True)
+    for size in (1, 2, 4):
+        if squares.shape[-1] >= 4 * size:
+            detail = np.abs(_laplacian(block_means(contrast, size))).mean(axis=(2, 3))
+            traits.append(np.log(detail + 5e-4))
+    return np.median(np.concatenate(traits, axis=1), axis=0)
 
 
 def _photograph_traits(field: Survey) -> Traits:

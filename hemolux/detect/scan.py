@@ -27,7 +27,9 @@ TILE_PX = 512
 CANDIDATE_SCORE = 0.05
 SECOND_LOOK_BATCH = 32
 
-PEAK = np.dtype([("class", "i4"), *((name, "f8") for name in "x y width height score".split())])
+PEAK = np.dtype(
+    [("class", "i4"), *((name, "f8") for name in ["x", "y", "width", "height", "score"])]
+)
 Peaks = NDArray[np.void]
 
 
@@ -103,12 +105,12 @@ def scan_field(
     return Scan(suppress_neighbours(peaks, separation_px), lit_share)
 
 
-def suppress_neighbours(peaks: Peaks, separation_px: float) -> Peaks:
+def suppress_neighbours(peaks: Peaks, separation_px: float, *, by_class: bool = True) -> Peaks:
     peaks = peaks[np.lexsort((peaks["x"], peaks["y"], -peaks["score"]))]
     pairs = KDTree(np.column_stack([peaks["x"], peaks["y"]])).query_pairs(separation_px)
     keep = np.ones(len(peaks), dtype=bool)
     for better, worse in sorted(pairs):
-        if keep[better] and peaks["class"][better] == peaks["class"][worse]:
+        if keep[better] and not (by_class and peaks["class"][better] != peaks["class"][worse]):
             keep[worse] = False
     return peaks[keep]
 

@@ -45,20 +45,29 @@ class Variation:
 
 
 class Learner(nn.Module):
+    """`body` builds the network's layers for a number of input channels."""
+
     def __init__(
         self,
-        network: Network,
+        body: Callable[[int], nn.Sequential],
         light: PhysicalLayer | None,
         imaging: Imaging,
+        settings: LearningSettings,
         *,
         side_px: int,
+        has_own_background: bool,
         variation: Variation,
-        is_paper: bool,
     ) -> None:
         super().__init__()
-        self.network, self.light = network, light
-        self._imaging, self._side_px = imaging, side_px
-        self._variation, self._is_paper = variation, is_paper
+        self._imaging, self._side_px, self._variation = imaging, side_px, variation
+        self._is_paper = settings.recipe == "paper"
+        sees_one_image = light is not None and (self._is_paper or settings.subtracts)
+        self.light = light
+        self.network = Network(
+            WeightedSum(imaging.channels) if sees_one_image else LogContrast(),
+            body(1 if sees_one_image else imaging.channels),
+            has_own_background=has_own_background,
+        )
         self._symmetries = symmetries_of(light.stack.usable_lights) if light else []
         self._device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
         # Half precision is quicker only where the processor has instructions for it.
@@ -80,7 +89,7 @@ class Learner(nn.Module):
 
     def forward(self, batch: Batch, turns: Turns) -> Tensor:
         frames = torch.from_numpy(np.stack(batch.frames)).to(self._device).float()
-        image = self.network.front(self._record(frames, batch, turns))
+        image = self.network.contrast(self._record(frames, batch, turns))
         if self.training and self._is_paper:
             image = augment.add_noise_to_some(augment.blur_some(image, share=0.5), share=0.5)
         elif self.training and isinstance(self.network.front, LogContrast):
@@ -127,33 +136,7 @@ class Learner(nn.Module):
             self.network.front.set_brightness(light.brightness())
 
 
-def learners_for(
-    settings: LearningSettings,
-    stack: Stack | None,
-    imaging: Imaging,
-    body: Callable[[int], nn.Sequential],
-    *,
-    side_px: int,
-    variation: Variation,
-    rng: np.random.Generator,
-) -> list[Learner]:
-    """One learner for each pattern worth trying. `body` builds layers for a channel count."""
-    is_paper = settings.recipe == "paper"
-    learners = []
-    for light in _lights(settings, stack, rng) if stack else [None]:
-        if stack and (is_paper or settings.subtracts):
-            network = Network(WeightedSum(imaging.channels), body(1))
-        else:
-            network = Network(LogContrast(), body(imaging.channels))
-        learners.append(
-            Learner(
-                network, light, imaging, side_px=side_px, variation=variation, is_paper=is_paper
-            )
-        )
-    return learners
-
-
-def _lights(
+def lights_to_try(
     settings: LearningSettings, stack: Stack, rng: np.random.Generator
 ) -> list[PhysicalLayer]:
     lights, na, exposures = stack.usable_lights, stack.objective_na, settings.exposures

@@ -1,22 +1,19 @@
 """The light behind a set of training fields: which frames may be used, and on what budget."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
 from hemolux.detect.imaging import Imaging, describe_frames
-from hemolux.errors import TrainingError, UnsuitableError
-from hemolux.fields import LabelledField
+from hemolux.errors import TrainingError
 from hemolux.learning.settings import LearningSettings
 from hemolux.optics.capture import Capture, Light
 from hemolux.optics.exposure import WELL_FILL, PhotonBudget, Planes, linear_frames, noise_share
 from hemolux.optics.geometry import SAME_ANGLE_NA, angles_of, colour_of, same_lights
 from hemolux.optics.pattern import exposure_factors
 from hemolux.optics.registration import colour_shifts_px
-from hemolux.progress import OnProgress, Progress
 
 DEFAULT_FULL_WELL_ELECTRONS = 10_000
 
@@ -95,27 +92,7 @@ def imaging_of(
     )
 
 
-def opened_alike(
-    fields: Sequence[LabelledField], first: Capture, on_progress: OnProgress, stage: str
-) -> Iterator[tuple[LabelledField, Capture]]:
-    """Open each field, refusing one whose frames or LEDs are not those of `first`."""
-    for done, field in enumerate(fields, 1):
-        capture = field.open()
-        _require_same_light(capture, first)
-        yield field, capture
-        on_progress(Progress(stage, done, len(fields)))
-
-
-@contextmanager
-def naming(field: LabelledField) -> Iterator[None]:
-    """Say which training field is at fault."""
-    try:
-        yield
-    except UnsuitableError as error:
-        raise TrainingError(f"{field.name}: {error}") from error
-
-
-def _require_same_light(capture: Capture, first: Capture) -> None:
+def require_same_light(capture: Capture, first: Capture) -> None:
     if (capture.frames, capture.is_colour) != (first.frames, first.is_colour):
         raise TrainingError(
             f"The fields don't match: {first.name} is "

@@ -1,7 +1,7 @@
 """The training loop, shared by every task and recipe."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, Protocol
@@ -119,14 +119,13 @@ class Run:
         return {"loss": loss, "pattern": self.learner.light.pattern().model_dump(mode="json")}
 
 
-def race(runs: list[Run], validation: Callable[[], Examples], on_progress: OnProgress) -> Run:
+def race(runs: list[Run], validation: Examples, on_progress: OnProgress) -> Run:
     """Give every start the first steps, and keep the one that does best on validation slides."""
     if len(runs) == 1:
         return runs[0]
     for number, run in enumerate(runs, 1):
         run.advance(RACE_SHARE, on_progress, stage=f"Trying pattern {number} of {len(runs)}")
-    examples = validation()
-    return min(runs, key=lambda run: run.validation_loss(examples))
+    return min(runs, key=lambda run: run.validation_loss(validation))
 
 
 def _optimiser(learner: Learner, schedule: Schedule) -> torch.optim.Optimizer:

@@ -2,7 +2,6 @@
 
 import io
 import warnings
-from itertools import pairwise
 
 import torch
 from torch import Tensor, nn
@@ -36,13 +35,37 @@ class WeightedSum(nn.Module):
         return ((relative - 1) * self.weights[:, None, None]).sum(dim=1, keepdim=True)
 
 
-class Network(nn.Module):
-    def __init__(self, front: LogContrast | WeightedSum, body: nn.Sequential) -> None:
-        super().__init__()
-        self.front, self.body = front, body
+class Taper(nn.Module):
+    """Fades out all beyond the middle cell, so that a neighbour's parasite is not seen."""
 
-    def forward(self, relative: Tensor) -> Tensor:
-        return self.body(self.front(relative))
+    fade: Tensor
+
+    def __init__(self, side_px: int, cell_px: float) -> None:
+        super().__init__()
+        steps = (torch.arange(side_px) - (side_px - 1) / 2) / cell_px
+        cells_away = torch.hypot(steps, steps[:, None])
+        self.register_buffer("fade", ((0.7 - cells_away) / 0.15).clamp(0, 1))
+
+    def forward(self, contrast: Tensor) -> Tensor:
+        return contrast * self.fade
+
+
+class Network(nn.Module):
+    """With `has_own_background`, each image is taken relative to its own mean."""
+
+    def __init__(
+        self, front: LogContrast | WeightedSum, body: nn.Sequential, *, has_own_background: bool
+    ) -> None:
+        super().__init__()
+        self.front, self.body, self.has_own_background = front, body, has_own_background
+
+    def contrast(self, pixels: Tensor) -> Tensor:
+        if self.has_own_background:
+            pixels = pixels / pixels.mean(dim=(2, 3), keepdim=True).clamp_min(1e-20)
+        return self.front(pixels)
+
+    def forward(self, pixels: Tensor) -> Tensor:
+        return self.body(self.contrast(pixels))
 
 
 def detector(channels: int, outputs: int, *, widths: tuple[int, int, int]) -> nn.Sequential:
@@ -59,14 +82,17 @@ def detector(channels: int, outputs: int, *, widths: tuple[int, int, int]) -> nn
     )
 
 
-def cell_classifier(channels: int, outputs: int, *, side_px: int) -> nn.Sequential:
+def cell_classifier(channels: int, outputs: int) -> nn.Sequential:
     """Ends in a maximum over the cell, since one small spot anywhere makes it infected."""
-    stem = _convolution(channels, 16, 4, stride=2, padding=1)
-    layers = stem if side_px > 40 else _convolution(channels, 16, 3, padding=1)
-    for narrow, wide in pairwise((16, 32, 48)):
-        layers += [*_convolution(narrow, wide, 3), nn.MaxPool2d(2, ceil_mode=True)]
     return nn.Sequential(
-        *layers, *_convolution(48, 64, 3), GlobalMaximum(), nn.Conv2d(64, outputs, 1)
+        *_convolution(channels, 16, 4, stride=2, padding=1),
+        *_convolution(16, 32, 3, padding=1),
+        nn.MaxPool2d(2),
+        *_convolution(32, 48, 3, padding=1),
+        nn.MaxPool2d(2),
+        *_convolution(48, 64, 3, padding=1),
+        GlobalMaximum(),
+        nn.Conv2d(64, outputs, 1),
     )
 
 

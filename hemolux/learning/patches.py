@@ -1,6 +1,7 @@
 """Patches of training fields, held within a memory allowance however large the fields are."""
 
 from collections.abc import Iterator
+from itertools import islice
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,6 +11,7 @@ from hemolux.detect.imaging import Imaging
 from hemolux.detect.view import Planes, View
 from hemolux.learning.lighting import Stack
 from hemolux.optics.capture import Capture
+from hemolux.optics.exposure import BATCH_PIXELS
 
 Patch = NDArray[np.float16]
 
@@ -18,12 +20,15 @@ FLOAT16_MAX = 60_000
 
 
 def training_views(capture: Capture, imaging: Imaging, stack: Stack | None) -> Iterator[View]:
-    """A photograph whole, or a stack a frame at a time."""
+    """A photograph whole, or a stack a few frames at a time."""
     if stack is None:
         yield imaging.view(capture, None)
     else:
         scale = imaging.scale * imaging.enlargement(capture)
-        yield from (View(frame[None], scale) for frame in stack.frames_of(capture))
+        frames = stack.frames_of(capture)
+        at_once = max(BATCH_PIXELS // (capture.height * capture.width), 1)
+        while batch := list(islice(frames, at_once)):
+            yield View(np.stack(batch), scale)
 
 
 def frame_levels(levels: Levels, stack: Stack | None) -> Levels:
@@ -57,8 +62,12 @@ class FieldPatches:
         self.max_patches = max(bytes_ // (side_px**2 * bytes_per_px), 5)
         self._whole: Patch | None = None
 
-    def cut(self, capture: Capture, centres: NDArray[np.intp]) -> list[Patch]:
-        """One patch around each (x, y), which is a pixel corner inside the field."""
+    def centres(self, places: NDArray[np.number]) -> NDArray[np.intp]:
+        """The pixel corner inside the field that lies nearest to each (x, y)."""
+        return np.clip(np.round(places), 0, (self.width, self.height)).astype(np.intp)
+
+    def cut(self, capture: Capture, places: NDArray[np.number]) -> list[Patch]:
+        centres = self.centres(places)
         side_px, half_px = self._side_px, self._side_px // 2
         if not self.is_whole:
             corners = (centres[:, ::-1] - half_px).tolist()
@@ -70,8 +79,9 @@ class FieldPatches:
 
     def _read(self, capture: Capture, corners: list[list[int]], height: int, width: int) -> Patch:
         patches = np.empty((len(corners), len(self.levels), height, width), np.float16)
-        for index, view in enumerate(training_views(capture, self._imaging, self._stack)):
-            channels = slice(index, index + view.channels)
+        channels = slice(0, 0)
+        for view in training_views(capture, self._imaging, self._stack):
+            channels = slice(channels.stop, channels.stop + view.channels)
             self.levels[channels] = levels = frame_levels(survey(view).levels, self._stack)
             for patch, (top, left) in zip(patches, corners, strict=True):
                 patch[channels] = compact(view.read(top, left, height, width), levels)

@@ -6,13 +6,15 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import BaseModel, ConfigDict
 
-from hemolux.optics.capture import Capture
+from hemolux.optics.capture import EVERYTHING, Capture
 
 Planes = NDArray[np.float32]
 
 # An exposure is timed so that its brightest pixels fill this share of the well.
 WELL_FILL = 0.8
 BRIGHTEST_SHARE = 0.005
+# Frames are read together up to this many pixels, since each read has a fixed cost.
+BATCH_PIXELS = 1 << 22
 
 
 class PhotonBudget(BaseModel):
@@ -31,9 +33,11 @@ class PhotonBudget(BaseModel):
 
 def linear_frames(capture: Capture, frames: Iterable[int]) -> Iterator[Planes]:
     """The frames one by one, as intensity less the mean of any dark frames."""
+    is_small = capture.frames * capture.height * capture.width <= BATCH_PIXELS
+    source = capture.read() if is_small else capture.pixels
 
     def intensity(frame: int) -> Planes:
-        pixels = capture.read(slice(frame, frame + 1))[0].astype(np.float32)
+        pixels = np.array(source[slice(frame, frame + 1), EVERYTHING, EVERYTHING][0], np.float32)
         return np.square(pixels, out=pixels) if capture.optics.values == "amplitude" else pixels
 
     darks = [frame for frame, light in enumerate(capture.lights) if light.role == "dark"]

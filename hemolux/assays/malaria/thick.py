@@ -1,12 +1,14 @@
 """The `thick` assay: parasites and white cells in a thick film."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from hemolux.assays.interface import Analysis, Assay, Evaluation, TrainingSettings
+from hemolux.assays.interface import Analysis, Evaluation, ResultLine, TrainingSettings
+from hemolux.assays.malaria.film import FilmAssay
+from hemolux.assays.malaria.labelling import require_usable_labels
 from hemolux.assays.malaria.settings import ThickSettings
 from hemolux.assays.malaria.thick_detector import PARASITE, ThickDetector
-from hemolux.assays.malaria.thick_scores import CLASSES, judge_fields, require_known_classes
+from hemolux.assays.malaria.thick_scores import CLASSES, WHITE_CELL, judge_fields
 from hemolux.errors import UnsuitableError
 from hemolux.fields import Finding, LabelledField
 from hemolux.formats.model_file import Model
@@ -14,10 +16,11 @@ from hemolux.optics.capture import Capture
 from hemolux.progress import OnProgress, ignore_progress
 
 
-class ThickAssay(Assay):
+class ThickAssay(FilmAssay):
     name = "thick"
     title = "Malaria, thick film"
     classes = CLASSES
+    healthy_classes = (WHITE_CELL,)
     settings = ThickSettings
     starter_path = Path(__file__).parent / "models" / "thick.hemolux"
 
@@ -30,7 +33,7 @@ class ThickAssay(Assay):
     ) -> Model:
         from hemolux.assays.malaria.thick_training import train_thick
 
-        require_known_classes(fields, self.classes)
+        require_usable_labels(fields, self.classes)
         return train_thick(fields, ThickSettings(**settings.model_dump()), on_progress)
 
     def analyse(
@@ -65,6 +68,15 @@ class ThickAssay(Assay):
         *,
         on_progress: OnProgress = ignore_progress,
     ) -> Evaluation:
-        require_known_classes(fields, self.classes)
+        require_usable_labels(fields, self.classes)
         outcome = judge_fields(ThickDetector.of(model), fields, on_progress, "Evaluating")
         return outcome.evaluation(model.manifest.threshold)
+
+    def summarise(
+        self, counts: Mapping[str, int], examined: Mapping[str, float]
+    ) -> list[ResultLine]:
+        parasites, white_cells = counts.get(PARASITE, 0), counts.get(WHITE_CELL, 0)
+        if not white_cells:
+            return []
+        basis = f"{parasites:,} parasites and {white_cells:,} white cells"
+        return [ResultLine("Parasites", parasites / white_cells, "per white cell", basis=basis)]

@@ -38,6 +38,10 @@ class Site:
     nearby: NDArray[np.float32]
 
 
+def example_side_px(parameters: ThickParameters, windows: int) -> int:
+    return parameters.window_px + STRIDE_PX * (windows - 1)
+
+
 class ThickExamples:
     """Each example holds `windows` × `windows` neighbouring windows, which share their work."""
 
@@ -54,14 +58,17 @@ class ThickExamples:
         self._class_numbers = {name: number for number, name in enumerate([*classes, UNSURE])}
         self._outputs = Outputs(len(classes))
         self._size_px = parameters.object_size_px / parameters.imaging.scale
-        self.side_px = parameters.window_px + STRIDE_PX * (windows - 1)
         # A photograph turns freely, so its patch must reach past the corners.
         reach = math.sqrt(2) * MAX_ZOOM if parameters.imaging.is_photograph else 1
-        self._drawn_px = 2 * math.ceil(self.side_px * reach / 2)
+        self._drawn_px = 2 * math.ceil(example_side_px(parameters, windows) * reach / 2)
         steps = (np.arange(windows, dtype=np.float32) - (windows - 1) / 2) * STRIDE_PX
         self._window_centres = np.stack(np.meshgrid(steps, steps))
         self._fields: list[tuple[LabelledField, FieldPatches, NDArray[np.float32]]] = []
         self._sites: dict[str, list[Site]] = {kind: [] for kind in SHARES}
+
+    @property
+    def fields_to_mine(self) -> int:
+        return len(self._fields)
 
     def add(self, field: LabelledField, capture: Capture, rng: np.random.Generator) -> None:
         patches = FieldPatches(
@@ -167,7 +174,7 @@ class ThickExamples:
         labels: NDArray[np.float32],
         places: NDArray[np.floating],
     ) -> list[Site]:
-        centres = np.clip(np.round(places), 0, (patches.width, patches.height)).astype(np.intp)
+        centres = patches.centres(places)
         _, nearest = KDTree(labels[:, 1:3]).query(centres, NEAREST_LABELS)
         nothing = np.array([[-1, -1e4, -1e4, 1, 1]], np.float32)
         nearby = np.concatenate([labels, nothing])[nearest]

@@ -6,14 +6,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from hemolux.assays.interface import Evaluation
+from hemolux.assays.malaria.labelling import is_cut_out, judge_candidates
 from hemolux.assays.malaria.thick_detector import PARASITE, ThickDetector
-from hemolux.detect.matching import UNMATCHED, match
-from hemolux.errors import InputError, UnsuitableError
-from hemolux.fields import UNSURE, Finding, Label, LabelledField
+from hemolux.errors import UnsuitableError
+from hemolux.fields import UNSURE, LabelledField
 from hemolux.learning.metrics import Ranking
 from hemolux.progress import OnProgress, Progress
 
-CLASSES = (PARASITE, "white_cell")
+WHITE_CELL = "white_cell"
+CLASSES = (PARASITE, WHITE_CELL)
 
 
 @dataclass(frozen=True)
@@ -47,20 +48,6 @@ class Outcome:
         )
 
 
-def require_known_classes(fields: Sequence[LabelledField], classes: Sequence[str]) -> None:
-    for field in fields:
-        for label in field.labels:
-            if label.class_name not in (*classes, UNSURE):
-                raise InputError(
-                    f"{field.name}: this assay has no class {label.class_name!r}. "
-                    f"Its classes are {', '.join(classes)} and {UNSURE}."
-                )
-
-
-def is_cut_out(field: LabelledField) -> bool:
-    return any(label.x is None for label in field.labels)
-
-
 def judge_fields(
     detector: ThickDetector, fields: Sequence[LabelledField], on_progress: OnProgress, stage: str
 ) -> Outcome:
@@ -72,35 +59,23 @@ def judge_fields(
     for done, field in enumerate(fields, 1):
         capture = field.open()
         simulated |= capture.optics.simulated
-        parasites = [label for label in field.labels if label.class_name == PARASITE]
-        unsure = [label for label in field.labels if label.class_name == UNSURE]
-        positives += bool(parasites) if are_cut_outs else len(parasites)
+        names = [label.class_name for label in field.labels]
+        positives += names.count(PARASITE)
         try:
             view = detector.view(capture, noise=noise)
             if not are_cut_outs:
                 findings = detector.analyse(view, min_score=0).findings
-                judged += _judge(findings, parasites, unsure, detector.match_radius_px(capture))
-            elif parasites or not unsure:
-                judged.append((detector.cut_out_score(view), bool(parasites)))
+                pairs = judge_candidates(
+                    [finding for finding in findings if finding.class_name == PARASITE],
+                    field.labels,
+                    [PARASITE],
+                    radius_px=detector.match_radius_px(capture),
+                )
+                judged += [(finding.score, label is not None) for finding, label in pairs]
+            elif UNSURE not in names:
+                judged.append((detector.cut_out_score(view), PARASITE in names))
         except UnsuitableError as error:
             unsuitable[field.name] = str(error)
         on_progress(Progress(stage, done, len(fields)))
     scores, is_right = np.array(judged).reshape(-1, 2).T
     return Outcome(Ranking(scores, is_right > 0, positives), len(fields), unsuitable, simulated)
-
-
-def _judge(
-    findings: Sequence[Finding], parasites: list[Label], unsure: list[Label], radius_px: float
-) -> list[tuple[float, bool]]:
-    findings = [finding for finding in findings if finding.class_name == PARASITE]
-    is_right = match(findings, parasites, radius_px=radius_px) != UNMATCHED
-    wrong = [finding for finding, right in zip(findings, is_right, strict=True) if not right]
-    is_excused = match(wrong, unsure, radius_px=radius_px) != UNMATCHED
-    return [
-        *(
-            (finding.score, True)
-            for finding, right in zip(findings, is_right, strict=True)
-            if right
-        ),
-        *((finding.score, False) for finding, ok in zip(wrong, is_excused, strict=True) if not ok),
-    ]

@@ -6,7 +6,8 @@ from dataclasses import replace
 import numpy as np
 from torch import nn
 
-from hemolux.assays.malaria.cards import new_card
+from hemolux.assays.malaria.fitting import Task, appearance_of, fit, new_card
+from hemolux.assays.malaria.labelling import is_cut_out
 from hemolux.assays.malaria.settings import ThickSettings
 from hemolux.assays.malaria.thick_detector import (
     GRAPH_NAME,
@@ -14,29 +15,27 @@ from hemolux.assays.malaria.thick_detector import (
     ThickDetector,
     ThickParameters,
 )
-from hemolux.assays.malaria.thick_examples import ThickExamples
-from hemolux.assays.malaria.thick_scores import CLASSES, is_cut_out, judge_fields
-from hemolux.detect.appearance import MIN_SIDE_PX, Appearance, describe
+from hemolux.assays.malaria.thick_examples import ThickExamples, example_side_px
+from hemolux.assays.malaria.thick_scores import CLASSES, judge_fields
+from hemolux.detect.appearance import MIN_SIDE_PX, Traits, describe
 from hemolux.detect.background import survey
+from hemolux.detect.view import View
 from hemolux.detect.window import Outputs
 from hemolux.errors import TrainingError
 from hemolux.fields import LabelledField
 from hemolux.formats.model_file import Manifest, Model
 from hemolux.learning import networks
-from hemolux.learning.learner import Learner, Variation, learners_for
-from hemolux.learning.lighting import imaging_of, naming, opened_alike, stack_of
-from hemolux.learning.loop import Run, Schedule, race, training_context
-from hemolux.learning.patches import MEMORY_BYTES
-from hemolux.learning.splits import split_by_slide
+from hemolux.learning.learner import Learner, Variation
+from hemolux.learning.lighting import imaging_of, stack_of
+from hemolux.learning.loop import Schedule
+from hemolux.learning.splits import Split, split_by_slide
 from hemolux.optics.capture import Capture
-from hemolux.progress import OnProgress, Progress
+from hemolux.progress import OnProgress
 
 # A parasite's box, in working pixels where the optics allow, and in pixels where labels are points.
 WORKING_SIZE_PX = 20
 DEFAULT_SIZE_PX = 40
 MIN_PARASITES = 10
-MINING_SHARES = (0.15, 0.45)
-MAX_DESCRIBED_FIELDS = 500
 VARIATION = Variation(zoom_spread=0.1, stain_spread=0.08)
 
 
@@ -56,22 +55,24 @@ def train_thick(
     split = split_by_slide(
         fields, held_out_share=0.15, is_positive=_has_parasite, seed=settings.seed
     )
-    with training_context(settings.seed):
-        detector = _fit(split.kept, split.held_out, classes, settings, on_progress)
-    if not are_cut_outs:
-        detector = _with_appearance(detector, fields, on_progress)
+    detector = _fit(split, classes, settings, on_progress)
+    appearance = appearance_of(
+        fields,
+        lambda capture, noise: _traits(detector.view(capture, noise=noise)),
+        detector.parameters.imaging,
+        on_progress,
+    )
+    parameters = detector.parameters.model_copy(update={"appearance": appearance})
+    detector = replace(detector, parameters=parameters)
 
     outcome = judge_fields(detector, split.held_out, on_progress, "Validating")
     threshold = outcome.ranking.best_threshold()
-    limits = ["Trained on cut-outs, so it cannot tell an unsuitable field."] if are_cut_outs else []
-    card = new_card(
-        "Thick",
-        fields,
-        split,
-        outcome.evaluation(threshold),
-        simulated=outcome.simulated,
-        limits=limits,
+    limits = (
+        []
+        if appearance
+        else ["Its training images were small, so it cannot tell an unsuitable field."]
     )
+    card = new_card("Thick", fields, split, outcome.evaluation(threshold), limits=limits)
     manifest = Manifest(
         assay="thick",
         classes=classes,
@@ -84,35 +85,19 @@ def train_thick(
 
 
 def _fit(
-    training: list[LabelledField],
-    validation: list[LabelledField],
-    classes: list[str],
-    settings: ThickSettings,
-    on_progress: OnProgress,
+    split: Split, classes: list[str], settings: ThickSettings, on_progress: OnProgress
 ) -> ThickDetector:
-    rng = np.random.default_rng(settings.seed)
-    first = training[0].open()
+    first = split.kept[0].open()
     stack = stack_of(first, settings)
     is_paper = settings.recipe == "paper"
-    size_px = settings.object_size_px or _object_size_px(training, first)
+    size_px = settings.object_size_px or _object_size_px(split.kept, first)
     parameters = ThickParameters(
         imaging=imaging_of(first, stack, settings, scale=_binning(size_px, first)),
         object_size_px=size_px,
         window_px=networks.PAPER_WINDOW_PX if is_paper else networks.DETECTOR_WINDOW_PX,
     )
 
-    def examples_of(fields: list[LabelledField], stage: str) -> ThickExamples:
-        examples = ThickExamples(
-            parameters,
-            classes,
-            stack,
-            windows=1 if is_paper else 5,
-            bytes_per_field=MEMORY_BYTES // (len(training) + len(validation)),
-        )
-        for field, capture in opened_alike(fields, first, on_progress, stage):
-            with naming(field):
-                examples.add(field, capture, rng)
-        return examples
+    windows = 1 if is_paper else 5
 
     def body(channels: int) -> nn.Sequential:
         outputs = Outputs(len(classes)).count
@@ -127,54 +112,26 @@ def _fit(
         exported = parameters.model_copy(update={"imaging": imaging})
         return ThickDetector(exported, classes, graph, pattern)
 
-    examples = examples_of(training, "Reading fields")
-    labels = sum(len(field.labels) for field in training)
-    schedule = Schedule.of(
-        settings,
-        steps=min(max(3 * labels, 600), 2000 if stack else 9000),
-        batch=32 if stack else 64,
-    )
-    learners = learners_for(
-        settings,
-        stack,
-        parameters.imaging,
-        body,
-        side_px=examples.side_px,
+    labels = sum(len(field.labels) for field in split.kept)
+    steps = min(max(3 * labels, 600), 2000 if stack else 9000)
+    task = Task(
+        imaging=parameters.imaging,
+        side_px=example_side_px(parameters, windows),
+        has_own_background=False,
         variation=VARIATION,
-        rng=rng,
+        schedule=Schedule.of(settings, steps=steps, batch=32 if stack else 64),
+        mining_shares=(0.15, 0.45),
+        body=body,
+        examples=lambda bytes_: ThickExamples(
+            parameters, classes, stack, windows=windows, bytes_per_field=bytes_
+        ),
+        export=detector_of,
     )
-    runs = [Run(learner, examples, schedule, settings.seed) for learner in learners]
-    run = race(runs, lambda: examples_of(validation, "Reading validation fields"), on_progress)
-    for share in MINING_SHARES:
-        run.advance(share, on_progress)
-        detector = detector_of(run.learner)
-        for index in range(len(training)):
-            examples.mine(index, detector, rng)
-            on_progress(Progress("Finding hard negatives", index + 1, len(training)))
-    run.advance(1, on_progress)
-    return detector_of(run.learner)
+    return fit(task, split, first, stack, settings, on_progress)
 
 
-def _with_appearance(
-    detector: ThickDetector, fields: Sequence[LabelledField], on_progress: OnProgress
-) -> ThickDetector:
-    noise = np.random.default_rng(0)
-    sample = fields[:: -(-len(fields) // MAX_DESCRIBED_FIELDS)]
-    traits = []
-    for done, field in enumerate(sample, 1):
-        # Every other stack stays a digital sum, since the model must take both.
-        view = detector.view(field.open(), noise=noise if done % 2 else None)
-        if min(view.height, view.width) >= MIN_SIDE_PX:
-            traits.append(describe(view, survey(view)))
-        on_progress(Progress("Describing fields", done, len(sample)))
-    if not traits:
-        return detector
-    imaging = detector.parameters.imaging
-    # A pattern is meant to travel, and another microscope shows it with other contrast.
-    leeway = 0.25 if detector.pattern else 0
-    appearance = Appearance.fit(traits, is_colour=imaging.is_colour, leeway=leeway)
-    parameters = detector.parameters.model_copy(update={"appearance": appearance})
-    return replace(detector, parameters=parameters)
+def _traits(view: View) -> Traits | None:
+    return describe(view, survey(view)) if min(view.height, view.width) >= MIN_SIDE_PX else None
 
 
 def _has_parasite(field: LabelledField) -> bool:

@@ -1,0 +1,51 @@
+"""What both malaria assays make of labels."""
+
+from collections.abc import Collection, Sequence
+
+from hemolux.detect.matching import UNMATCHED, match
+from hemolux.errors import InputError
+from hemolux.fields import UNSURE, Finding, Label, LabelledField
+
+
+def is_cut_out(field: LabelledField) -> bool:
+    return any(label.x is None for label in field.labels)
+
+
+def require_usable_labels(fields: Sequence[LabelledField], classes: Sequence[str]) -> None:
+    cut_out = next(filter(is_cut_out, fields), None)
+    for field in fields:
+        for label in field.labels:
+            if label.class_name not in (*classes, UNSURE):
+                raise InputError(
+                    f"{field.name}: this assay has no class {label.class_name!r}. "
+                    f"Its classes are {', '.join(classes)} and {UNSURE}."
+                )
+            if cut_out and label.x is not None:
+                raise InputError(
+                    f"{cut_out.name} has a label with no x and y, as a cut-out cell does, but "
+                    f"{field.name} has one with a place. Use whole fields or cut-outs, not both."
+                )
+        if cut_out and len(field.labels) > 1:
+            raise InputError(f"{field.name}: a cut-out takes one label, not {len(field.labels)}.")
+
+
+def judge_candidates(
+    candidates: Sequence[Finding],
+    labels: Sequence[Label],
+    wanted: Collection[str],
+    *,
+    radius_px: float,
+) -> list[tuple[Finding, Label | None]]:
+    """Pair candidates, best first, with labels of the wanted classes.
+
+    One that has no such label but lies on an `unsure` one counts neither for nor against.
+    """
+    targets = [label for label in labels if label.class_name in wanted]
+    unsure = [label for label in labels if label.class_name == UNSURE]
+    matches = list(zip(candidates, match(candidates, targets, radius_px=radius_px), strict=True))
+    wrong = [candidate for candidate, index in matches if index == UNMATCHED]
+    excuses = zip(wrong, match(wrong, unsure, radius_px=radius_px), strict=True)
+    return [
+        *((candidate, targets[index]) for candidate, index in matches if index != UNMATCHED),
+        *((candidate, None) for candidate, index in excuses if index == UNMATCHED),
+    ]

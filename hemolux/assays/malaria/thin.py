@@ -1,0 +1,95 @@
+"""The `thin` assay: red cells in a thin film, and which of them are infected."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from hemolux.assays.interface import Analysis, Evaluation, ResultLine, TrainingSettings
+from hemolux.assays.malaria.film import FilmAssay
+from hemolux.assays.malaria.labelling import require_usable_labels
+from hemolux.assays.malaria.settings import FilmSettings
+from hemolux.assays.malaria.thin_classifier import UNINFECTED, ThinClassifier
+from hemolux.assays.malaria.thin_scores import CLASSES, INFECTED_CLASSES, judge_cells
+from hemolux.clinical.intervals import share_interval
+from hemolux.errors import UnsuitableError
+from hemolux.fields import Finding, LabelledField
+from hemolux.formats.model_file import Model
+from hemolux.optics.capture import Capture
+from hemolux.progress import OnProgress, ignore_progress
+
+
+class ThinAssay(FilmAssay):
+    """Every cell is a finding, whose score is the confidence that it is, or is not, infected."""
+
+    name = "thin"
+    title = "Malaria, thin film"
+    classes = CLASSES
+    healthy_classes = (UNINFECTED,)
+    settings = FilmSettings
+    starter_path = Path(__file__).parent / "models" / "thin.hemolux"
+
+    def train(
+        self,
+        fields: Sequence[LabelledField],
+        settings: TrainingSettings,
+        *,
+        on_progress: OnProgress = ignore_progress,
+    ) -> Model:
+        from hemolux.assays.malaria.thin_training import train_thin
+
+        require_usable_labels(fields, self.classes)
+        return train_thin(fields, FilmSettings(**settings.model_dump()), on_progress)
+
+    def analyse(
+        self,
+        model: Model,
+        capture: Capture,
+        *,
+        min_score: float | None = None,
+        on_progress: OnProgress = ignore_progress,
+    ) -> Analysis:
+        classifier = ThinClassifier.of(model)
+        try:
+            view = classifier.view(capture)
+            cells = classifier.checked_cells(view, on_progress)
+        except UnsuitableError as error:
+            return Analysis.unsuitable(error)
+        findings = classifier.findings(cells, view.scale)
+        kept = tuple(finding for finding in findings if finding.score >= (min_score or 0))
+        return Analysis(kept, {"cells": len(cells)})
+
+    def analyse_cell(self, model: Model, capture: Capture) -> Analysis:
+        classifier = ThinClassifier.of(model)
+        try:
+            (score,), (class_index,) = classifier.classify(classifier.cut_out(capture)[None])
+        except UnsuitableError as error:
+            return Analysis.unsuitable(error)
+        finding = Finding.covering(capture, *classifier.named(class_index, float(score)))
+        return Analysis((finding,), {"cells": 1})
+
+    def evaluate(
+        self,
+        model: Model,
+        fields: Sequence[LabelledField],
+        *,
+        on_progress: OnProgress = ignore_progress,
+    ) -> Evaluation:
+        require_usable_labels(fields, self.classes)
+        return judge_cells(ThinClassifier.of(model), fields, on_progress, "Evaluating").evaluation()
+
+    def summarise(
+        self, counts: Mapping[str, int], examined: Mapping[str, float]
+    ) -> list[ResultLine]:
+        cells = round(examined.get("cells", 0))
+        if not cells:
+            return []
+        infected = sum(counts.get(name, 0) for name in INFECTED_CLASSES)
+        low, high = share_interval(infected, cells)
+        return [
+            ResultLine(
+                "Parasitaemia",
+                100 * infected / cells,
+                "%",
+                interval=(100 * low, 100 * high),
+                basis=f"{infected:,} infected of {cells:,} red cells",
+            )
+        ]

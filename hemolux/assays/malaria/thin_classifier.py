@@ -1,0 +1,224 @@
+"""A thin-film model at work: red cells are found, cut out and classified."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
+from pydantic import BaseModel, ConfigDict, Field, PositiveFloat
+from scipy.special import expit
+
+from hemolux.assays.malaria.cut_outs import centred_square, fill_outside, on_plain_ground
+from hemolux.detect.appearance import Appearance, Traits, describe_cells
+from hemolux.detect.background import require_finite, require_light
+from hemolux.detect.cells import cell_masks, estimate_cell_diameter_px, find_cells
+from hemolux.detect.graphs import in_parallel, run_graph
+from hemolux.detect.imaging import MAX_ENLARGEMENT, Imaging
+from hemolux.detect.scan import PEAK, Peaks, Tile, suppress_neighbours, tiles_of
+from hemolux.detect.view import Planes, View
+from hemolux.detect.window import orientations
+from hemolux.errors import UnsuitableError
+from hemolux.fields import Finding
+from hemolux.formats.model_file import Model
+from hemolux.optics.capture import Capture
+from hemolux.optics.pattern import Pattern
+from hemolux.progress import OnProgress, Progress, ignore_progress
+
+UNINFECTED = "uninfected"
+INFECTED = "infected"
+STAGES = ("ring", "trophozoite", "schizont", "gametocyte")
+GRAPH_NAME = "classifier"
+
+TILE_CELLS = 56
+OVERLAP_CELLS = 3
+BATCH = 64
+DESCRIBED_CELLS = 64
+ESTIMATE_PX = 1536
+# Cells that a first look puts above this logit are looked at in all eight orientations.
+DOUBT_LOGIT = -3
+
+
+class ThinParameters(BaseModel):
+    """The network sees squares of `side_px`, in which a cell spans `cell_px`.
+
+    `is_masked` says that the training cells were cut out on black. `logit_offset` moves the
+    threshold chosen on validation data to a score of one half.
+    """
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    imaging: Imaging
+    side_px: int = Field(ge=8, le=256)
+    cell_px: PositiveFloat
+    from_cut_outs: bool
+    is_masked: bool
+    logit_offset: float = 0
+    appearance: Appearance | None = None
+
+
+@dataclass(frozen=True)
+class CellScan:
+    """Every cell, in working pixels. Its score is for infection, and its class the likeliest."""
+
+    cells: Peaks
+    traits: Traits | None
+
+
+@dataclass(frozen=True)
+class ThinClassifier:
+    """`classes` are `uninfected`, then `infected` or the stages."""
+
+    parameters: ThinParameters
+    classes: list[str]
+    graph: bytes
+    pattern: Pattern | None
+
+    @classmethod
+    def of(cls, model: Model) -> "ThinClassifier":
+        manifest = model.manifest
+        parameters = model.parameters(ThinParameters)
+        return cls(parameters, manifest.classes, model.graph(GRAPH_NAME), manifest.pattern)
+
+    def view(self, capture: Capture, *, noise: np.random.Generator | None = None) -> View:
+        """Red cells are all of a size, so in a photograph they are the ruler."""
+        view = self.parameters.imaging.view(capture, self.pattern, noise=noise)
+        if self.pattern:
+            return view
+        return replace(view, scale=field_scale(view, self.parameters.cell_px))
+
+    def scan(self, view: View, on_progress: OnProgress = ignore_progress) -> CellScan:
+        cell_px = self.parameters.cell_px
+        if self.pattern and self.parameters.from_cut_outs:
+            cell_px = measured_diameter_px(view) / view.scale
+        if min(view.height, view.width) < 2 * cell_px:
+            raise UnsuitableError("size", "The image is too small for a field. Is it one cell?")
+        tiles = [tile for row in tiles_of(view, round(TILE_CELLS * cell_px)) for tile in row]
+        found, samples = [], []
+        for cells, sample in in_parallel(lambda tile: self._scan_tile(view, tile, cell_px), tiles):
+            found.append(cells)
+            samples.append(sample)
+            on_progress(Progress("Classifying cells", len(found), len(tiles)))
+        cells = np.concatenate(found)
+        if len(tiles) > 1:
+            cells = suppress_neighbours(cells, 0.3 * cell_px, by_class=False)
+        cells = cells[np.argsort(-cells["score"], kind="stable")]
+        is_colour = self.parameters.imaging.is_colour
+        traits = (
+            describe_cells(np.concatenate(samples), is_colour=is_colour) if len(cells) else None
+        )
+        return CellScan(cells, traits)
+
+    def checked_cells(self, view: View, on_progress: OnProgress = ignore_progress) -> Peaks:
+        """Raises `UnsuitableError` unless the field has cells like the training cells."""
+        scan = self.scan(view, on_progress)
+        if scan.traits is None:
+            raise _no_cells()
+        if self.parameters.appearance:
+            self.parameters.appearance.check(scan.traits)
+        return scan.cells
+
+    def cut_out(self, capture: Capture, *, noise: np.random.Generator | None = None) -> Planes:
+        view = self.parameters.imaging.view(capture, self.pattern, noise=noise)
+        return square_of_cut_out(view, self.parameters, side_px=self.parameters.side_px)
+
+    def classify(self, squares: Planes) -> tuple[NDArray[np.float64], NDArray[np.intp]]:
+        """Each cell's score for infection, and the index of its class should it be infected."""
+        outputs = self._outputs(squares)
+        doubted = np.flatnonzero(outputs[:, 0] > DOUBT_LOGIT)
+        if self.parameters.imaging.is_photograph:
+            for start in range(0, len(doubted), BATCH):
+                part = doubted[start : start + BATCH]
+                looks = orientations(squares[part]).reshape(-1, *squares.shape[1:])
+                outputs[part] = self._outputs(looks).reshape(8, len(part), -1).mean(axis=0)
+        scores = expit(outputs[:, 0].astype(np.float64) + self.parameters.logit_offset)
+        return scores, 1 + outputs[:, 1:].argmax(axis=1)
+
+    def named(self, class_index: int, score: float) -> tuple[str, float]:
+        """A cell's class, and the confidence that it is infected or not, as that class says."""
+        return (self.classes[class_index], score) if score >= 0.5 else (UNINFECTED, 1 - score)
+
+    def findings(self, cells: Peaks, scale: float) -> list[Finding]:
+        findings = []
+        for class_index, x, y, width, height, infection in cells.tolist():
+            name, score = self.named(class_index, infection)
+            findings.append(
+                Finding(name, x * scale, y * scale, width * scale, height * scale, score)
+            )
+        return findings
+
+    def _outputs(self, squares: Planes) -> Planes:
+        outputs = np.empty((len(squares), len(self.classes)), np.float32)
+        for start in range(0, len(squares), BATCH):
+            batch = np.ascontiguousarray(squares[start : start + BATCH])
+            outputs[start : start + BATCH] = run_graph(self.graph, batch)[..., 0, 0]
+        return outputs
+
+    def _scan_tile(self, view: View, tile: Tile, cell_px: float) -> tuple[Peaks, Planes]:
+        side_px, overlap_px = self.parameters.side_px, round(OVERLAP_CELLS * cell_px)
+        top, left = max(tile.top - overlap_px, 0), max(tile.left - overlap_px, 0)
+        bottom = min(tile.top + tile.height + overlap_px, view.height)
+        right = min(tile.left + tile.width + overlap_px, view.width)
+        region = view.read(top, left, bottom - top, right - left)
+        require_finite(region)
+        cells = find_cells(region, diameter_px=cell_px)
+        # Two tiles may place a cell on different sides of their seam, so both keep it.
+        slack_px = 0.15 * cell_px
+        cells = cells[
+            (np.abs(left + cells.x - tile.left - tile.width / 2) < tile.width / 2 + slack_px)
+            & (np.abs(top + cells.y - tile.top - tile.height / 2) < tile.height / 2 + slack_px)
+        ]
+        padded = np.pad(region, ((0, 0), *[(side_px // 2,) * 2] * 2), mode="reflect")
+        windows = sliding_window_view(padded, (side_px, side_px), axis=(1, 2))
+        rows, columns = np.round([cells.y, cells.x]).astype(int)
+        squares = windows.transpose(1, 2, 0, 3, 4)[rows, columns]
+        if self.parameters.is_masked:
+            # A little inside the outline, so that no bright background comes along.
+            fill_outside(squares, cell_masks(cells, side_px=1.08 * side_px, size=side_px))
+
+        found = np.empty(len(cells), PEAK)
+        found["x"], found["y"] = left + cells.x, top + cells.y
+        found["width"], found["height"] = cells.width, cells.height
+        found["score"], found["class"] = self.classify(squares)
+        return found, squares[:: max(len(squares) // DESCRIBED_CELLS, 1)].copy()
+
+
+def measured_diameter_px(view: View) -> float:
+    """The red cells' diameter, in the pixels of the view's source."""
+    whole = replace(view, scale=1)
+    height, width = min(whole.height, ESTIMATE_PX), min(whole.width, ESTIMATE_PX)
+    middle = whole.read((whole.height - height) // 2, (whole.width - width) // 2, height, width)
+    require_finite(middle)
+    diameter_px = estimate_cell_diameter_px(middle)
+    if diameter_px is None:
+        raise _no_cells()
+    return diameter_px
+
+
+def field_scale(view: View, cell_px: float) -> float:
+    diameter_px = measured_diameter_px(view)
+    if diameter_px < cell_px / MAX_ENLARGEMENT:
+        raise UnsuitableError(
+            "scale",
+            f"Red cells are {diameter_px:.0f} pixels wide, and the model needs "
+            f"{cell_px / MAX_ENLARGEMENT:.0f} or more. Use a higher magnification.",
+        )
+    return diameter_px / cell_px
+
+
+def square_of_cut_out(view: View, parameters: ThinParameters, *, side_px: int) -> Planes:
+    """A photographed cell is brought to the usual size. Exposures keep their own scale."""
+    if min(view.source.shape[1:]) < 8:
+        raise UnsuitableError("size", "The cut-out is too small to judge.")
+    if parameters.imaging.budget is None:
+        pixels = on_plain_ground(view.source)
+        view = View(pixels, np.sqrt(pixels[0].size) / parameters.cell_px)
+    square = centred_square(view, side_px, is_masked=parameters.is_masked)
+    require_finite(square)
+    require_light(square.mean(axis=(1, 2)))
+    return square
+
+
+def _no_cells() -> UnsuitableError:
+    return UnsuitableError(
+        "cells", "No red cells were found. Check the film type, the focus and the magnification."
+    )

@@ -1,0 +1,111 @@
+"""Scoring a thin-film model against labels."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from hemolux.assays.interface import Evaluation
+from hemolux.assays.malaria.labelling import is_cut_out, judge_candidates
+from hemolux.assays.malaria.thin_classifier import INFECTED, STAGES, UNINFECTED, ThinClassifier
+from hemolux.detect.matching import UNMATCHED, match
+from hemolux.detect.view import View
+from hemolux.errors import UnsuitableError
+from hemolux.fields import UNSURE, Finding, Label, LabelledField
+from hemolux.learning.metrics import Ranking, ratio
+from hemolux.progress import OnProgress, Progress
+
+INFECTED_CLASSES = (INFECTED, *STAGES)
+CLASSES = (UNINFECTED, *INFECTED_CLASSES)
+
+
+@dataclass
+class Outcome:
+    """Each cell's score for infection, and the class of the infected label that it lies on."""
+
+    are_cut_outs: bool
+    scores: list[float] = field(default_factory=list)
+    called_stages: list[str] = field(default_factory=list)
+    true_classes: list[str | None] = field(default_factory=list)
+    fields: int = 0
+    labelled_cells: int = 0
+    found_cells: int = 0
+    infected_cells: int = 0
+    unsuitable: dict[str, str] = field(default_factory=dict)
+    simulated: bool = False
+
+    @property
+    def ranking(self) -> Ranking:
+        is_infected = np.array([name is not None for name in self.true_classes], bool)
+        return Ranking(np.array(self.scores), is_infected, self.infected_cells)
+
+    def evaluation(self) -> Evaluation:
+        ranking = self.ranking
+        called = ranking.at(0.5)
+        scores = {
+            "accuracy": called.accuracy,
+            "auc": ranking.auc(),
+            "average_precision": ranking.average_precision(),
+            "f1": called.f1,
+            "precision": called.precision,
+            "recall": called.recall,
+        }
+        if not self.are_cut_outs:
+            scores["cells_found"] = ratio(self.found_cells, self.labelled_cells)
+        cells = zip(self.called_stages, self.true_classes, self.scores, strict=True)
+        staged = [
+            stage == true for stage, true, s in cells if s >= 0.5 and {stage, true} <= {*STAGES}
+        ]
+        if staged:
+            scores["stage_accuracy"] = sum(staged) / len(staged)
+        counts = {"fields": self.fields, "unsuitable_fields": len(self.unsuitable), **vars(called)}
+        return Evaluation(scores, counts, self.unsuitable, self.simulated)
+
+
+def judge_cells(
+    classifier: ThinClassifier, fields: Sequence[LabelledField], on_progress: OnProgress, stage: str
+) -> Outcome:
+    """Stacks are scored on real exposures, with seeded noise."""
+    noise = np.random.default_rng(0)
+    outcome = Outcome(are_cut_outs=any(map(is_cut_out, fields)), fields=len(fields))
+    for done, labelled in enumerate(fields, 1):
+        capture = labelled.open()
+        outcome.simulated |= capture.optics.simulated
+        sure = [label for label in labelled.labels if label.class_name != UNSURE]
+        infected = [label for label in sure if label.class_name in INFECTED_CLASSES]
+        outcome.labelled_cells += len(sure)
+        outcome.infected_cells += len(infected)
+        try:
+            if not outcome.are_cut_outs:
+                view = classifier.view(capture, noise=noise)
+                _judge_field(outcome, classifier, view, labelled.labels)
+            elif sure or not labelled.labels:
+                square = classifier.cut_out(capture, noise=noise)
+                (score,), (class_index,) = classifier.classify(square[None])
+                outcome.scores.append(score)
+                outcome.called_stages.append(classifier.classes[class_index])
+                outcome.true_classes.append(infected[0].class_name if infected else None)
+        except UnsuitableError as error:
+            outcome.unsuitable[labelled.name] = str(error)
+        on_progress(Progress(stage, done, len(fields)))
+    return outcome
+
+
+def _judge_field(
+    outcome: Outcome, classifier: ThinClassifier, view: View, labels: Sequence[Label]
+) -> None:
+    candidates = [
+        Finding(classifier.classes[index], *(length * view.scale for length in box), score)
+        for index, *box, score in classifier.checked_cells(view).tolist()
+    ]
+    widths = [label.width for label in labels if label.width]
+    cell_px = float(np.median(widths)) if widths else classifier.parameters.cell_px * view.scale
+    sure = [label for label in labels if label.class_name != UNSURE]
+    is_found = match(candidates, sure, radius_px=cell_px / 4) != UNMATCHED
+    outcome.found_cells += int(is_found.sum())
+    # Infected cells swell and lose their shape, so their centres agree less well.
+    judged = judge_candidates(candidates, labels, INFECTED_CLASSES, radius_px=cell_px / 2)
+    for candidate, label in judged:
+        outcome.scores.append(candidate.score)
+        outcome.called_stages.append(candidate.class_name)
+        outcome.true_classes.append(label.class_name if label else None)
