@@ -11,7 +11,7 @@ from backend.jobs.queueing import JobKind, enqueue, retry
 from backend.registry.catalogue import deployed_model
 from backend.registry.models import Model
 from backend.slides.models import Field, Slide
-from hemolux.assays import interface
+from hemolux.assays import get_assay, interface
 from hemolux.errors import InputError
 
 ANALYSE_FIELD = JobKind("analyse_field", Queue.ANALYSIS)
@@ -65,7 +65,11 @@ def record_result(analysis: Analysis, result: interface.Analysis) -> None:
     if result.suitable:
         analysis.outcome = FieldState.ANALYSED
         threshold = analysis.model.threshold
-        analysis.finding_count = sum(finding.score >= threshold for finding in result.findings)
+        healthy = get_assay(analysis.model.assay).healthy_classes
+        analysis.finding_count = sum(
+            finding.score >= threshold and finding.class_name not in healthy
+            for finding in result.findings
+        )
         Finding.objects.bulk_create(
             Finding(analysis=analysis, **asdict(finding)) for finding in result.findings
         )

@@ -14,6 +14,9 @@ class AssaySerializer(serializers.Serializer[Any]):
     name = serializers.CharField()
     title = serializers.CharField()
     classes = serializers.ListField(child=serializers.CharField())
+    healthy_classes = serializers.ListField(
+        child=serializers.CharField(), help_text="No sign of disease, so left out of counts"
+    )
 
 
 class ModelSummarySerializer(serializers.ModelSerializer[Model]):

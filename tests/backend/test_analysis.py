@@ -1,11 +1,14 @@
 import numpy as np
 import pytest
-from tests.support.drawn_smears import draw_smear
 
+from backend.analysis.models import Analysis
+from backend.analysis.results import record_result
 from backend.jobs.models import Job
-from hemolux.assays import get_assay
+from hemolux.assays import get_assay, interface
+from hemolux.fields import Finding
 from hemolux.formats.model_file import Model
 from hemolux.optics.capture import Capture
+from tests.support.drawn_smears import draw_smear
 from tests.support.service import add_model, encoded, error_of, member, run_jobs, smear
 
 BLACK = encoded(np.zeros((400, 400, 3), np.uint8))
@@ -98,6 +101,18 @@ def test_unsuitable_is_a_state_with_its_reason(technician, site):
     [field] = technician.rows("fields/", state="unsuitable")
     assert field["analysis"]["faults"][0]["message"] in field["reason"]
     assert field["analysis"]["finding_count"] is None
+
+
+def test_healthy_cells_are_kept_but_not_counted(technician, site):
+    slide = technician.upload(site, {"a.png": smear()})
+    run_jobs()
+    analysis = Analysis.objects.get()
+    analysis.findings.all().delete()
+    findings = tuple(Finding(name, 5, 5, 4, 4, 1.0) for name in ("parasite", "white_cell"))
+    record_result(analysis, interface.Analysis(findings))
+    assert summary(technician, slide) == ("analysed", 1)
+    assert len(technician.rows("findings/")) == 2
+    assert "white_cell" in technician.read("assays/")[0]["healthy_classes"]
 
 
 def test_an_upload_without_images_is_no_negative(technician, site):
