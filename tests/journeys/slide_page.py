@@ -27,6 +27,16 @@ def upload_slide(page, accession_number, paths, *, pixel_size=""):
     return SlidePage(page)
 
 
+def cut_upload(clinic, link, files):
+    """Start an upload whose link drops once more than one file's worth has been sent."""
+    clinic.tab.tolerate("net::ERR_|WebSocket connection")
+    link.cut_after(1.7 * files[0].stat().st_size)
+    slide = upload_slide(clinic.page, "27-0008", files)
+    expect(slide.header).to_contain_text("Waiting for the link")
+    expect(clinic.page.get_by_text("Reconnecting")).to_be_visible()
+    return slide
+
+
 class SlidePage:
     def __init__(self, page):
         self.page = page
@@ -51,10 +61,7 @@ class SlidePage:
         return [tuple(map(int, re.findall(r"\d+", row))) for row in rows]
 
     def screen(self):
-        """The viewer's pixels, without the controls that lie over them."""
-        self.picture.evaluate(_SHOW_CONTROLS, "hidden")
         shot = self.picture.screenshot()
-        self.picture.evaluate(_SHOW_CONTROLS, "")
         return np.asarray(Image.open(io.BytesIO(shot)).convert("RGB")).astype(int)
 
     def expect_marks(self, image, *, findings, labels):
@@ -88,11 +95,6 @@ class SlidePage:
     def _switch(self, **layers):
         for layer, on in layers.items():
             self.panel.get_by_role("checkbox", name=layer).set_checked(on)
-
-
-_SHOW_CONTROLS = """(map, visibility) => {
-    for (const part of map.parentNode.children) if (part !== map) part.style.visibility = visibility
-}"""
 
 
 def _locate(image, screen):

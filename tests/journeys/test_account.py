@@ -4,12 +4,6 @@ from playwright.sync_api import expect
 PASSWORD = "giemsa-stain-1904"
 
 
-def sign_in(page, user, password):
-    page.get_by_label("Username").fill(user["username"])
-    page.get_by_label("Password").fill(password)
-    page.get_by_role("button", name="Sign in").click()
-
-
 def test_a_link_works_once_and_leads_to_a_password(server, clinic):
     page = clinic.page
     clinic.tab.tolerate("/auth/(link|sign-in)/ .* 401")
@@ -26,9 +20,9 @@ def test_a_link_works_once_and_leads_to_a_password(server, clinic):
     page.goto(link)
     expect(page.get_by_role("alert")).to_contain_text("has been used")
     page.goto("/account")
-    sign_in(page, clinic.user, "not-the-password")
+    clinic.tab.sign_in(clinic.user, "not-the-password")
     expect(page.get_by_role("alert")).to_contain_text("is wrong")
-    sign_in(page, clinic.user, PASSWORD)
+    clinic.tab.sign_in(clinic.user, PASSWORD)
     expect(page.get_by_role("heading", name="API tokens")).to_be_visible()
 
 

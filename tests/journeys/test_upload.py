@@ -1,11 +1,9 @@
 """The main job, with a real server, worker and browser: upload a smear, see its parasites."""
 
 import hashlib
-import os
 import re
 import sqlite3
 from contextlib import closing, contextmanager
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -14,42 +12,15 @@ from PIL import Image
 from playwright.sync_api import expect
 from scipy.spatial.distance import cdist
 
-from hemolux.formats.folder import labelled_fields
-from tests.journeys.slide_page import upload_slide
-from tests.support.bad_link import BadLink
-from tests.support.drawn_smears import draw_smear
+from tests.journeys.slide_page import cut_upload, upload_slide
 from tests.support.waiting import wait_for
 
 MATCH_PX = 20
 
 
-@pytest.fixture
-def film(tmp_path):
-    """A folder of three smears with its labels.csv, and the parasites' places in each.
-
-    With HEMOLUX_DATA they are real. The starter model was trained on those very fields, so
-    agreement with their labels checks the plumbing and is no figure for accuracy.
-    """
-    folder = tmp_path / "film"
-    folder.mkdir()
-    parasites = {}
-    if data := os.environ.get("HEMOLUX_DATA"):
-        source = Path(data) / "makerere-thick-smear"
-        fields = [field for field in labelled_fields(source) if len(field.labels) >= 8]
-        for number, field in enumerate(fields[:3], 1):
-            (folder / f"{number}.jpg").write_bytes((source / field.name).read_bytes())
-            parasites[f"{number}.jpg"] = [(label.x, label.y) for label in field.labels]
-    else:
-        for number in (1, 2, 3):
-            # Not square, so that swapped axes would show.
-            pixels, parasites[f"{number}.jpg"] = draw_smear(number, height=640, width=820)
-            Image.fromarray(pixels).save(folder / f"{number}.jpg", quality=95)
-    rows = [f"{name},parasite,{x},{y}" for name, places in parasites.items() for x, y in places]
-    (folder / "labels.csv").write_text("\n".join(["file,class,x,y", *rows]))
-    return folder, parasites
-
-
 def test_a_dropped_folder_is_analysed_and_its_parasites_are_marked(clinic, film):
+    """With HEMOLUX_DATA, the starter model was trained on these very fields. Agreement with their
+    labels therefore checks the plumbing, and is no figure for accuracy."""
     folder, parasites = film
     expect(clinic.page.get_by_text("No slides yet")).to_be_visible()
     slide = upload_slide(clinic.page, "27-0001", [folder])
@@ -216,31 +187,6 @@ def test_a_user_of_another_site_gets_nothing(open_clinic, film):
         assert theirs.page.request.get(path).json()["count"] == 0
 
 
-@pytest.fixture
-def link(server):
-    with BadLink(server.url) as link:
-        yield link
-
-
-@pytest.fixture
-def large_files(film):
-    """The smears uncompressed, so that each takes several chunks."""
-    folder, parasites = film
-    for name in parasites:
-        Image.open(folder / name).save((folder / name).with_suffix(".bmp"))
-    return sorted(folder.glob("*.bmp"))
-
-
-def cut_upload(clinic, link, files):
-    """Start an upload whose link drops once more than one file's worth has been sent."""
-    clinic.tab.tolerate("net::ERR_|WebSocket connection")
-    link.cut_after(1.7 * files[0].stat().st_size)
-    slide = upload_slide(clinic.page, "27-0008", files)
-    expect(slide.header).to_contain_text("Waiting for the link")
-    expect(clinic.page.get_by_text("Reconnecting")).to_be_visible()
-    return slide
-
-
 def test_an_upload_resumes_after_a_cut_and_arrives_once(server, link, open_clinic, large_files):
     clinic = open_clinic(link.url)
     slide = cut_upload(clinic, link, large_files)
@@ -257,33 +203,6 @@ def test_an_upload_resumes_after_a_cut_and_arrives_once(server, link, open_clini
     for file, sent in zip(session["files"], large_files, strict=True):
         (kept,) = server.data_dir.rglob(file["id"])
         assert digest(kept) == digest(sent)
-
-
-def test_leaving_an_upload_warns_and_adding_its_files_again_doubles_nothing(
-    link, open_clinic, large_files
-):
-    clinic = open_clinic(link.url)
-    page = clinic.page
-    slide = cut_upload(clinic, link, large_files)
-    dialogs = []
-    page.on("dialog", lambda dialog: (dialogs.append(dialog.type), dialog.accept()))
-    page.goto("about:blank")
-    assert dialogs == ["beforeunload"]
-
-    link.restore()
-    page.goto(f"/slides/{slide.id}")
-    expect(slide.header).to_contain_text("still to arrive")
-    slide.header.get_by_role("button", name="Stop").click()
-    slide.expect_state("Incomplete")
-
-    page.get_by_role("button", name="Add fields").click()
-    with page.expect_file_chooser() as picker:
-        page.get_by_role("button", name="Choose files").click()
-    picker.value.set_files(large_files)
-    expect(page.get_by_label("Skip 1 file that this slide already has")).to_be_checked()
-    page.get_by_role("button", name="Upload and analyse").click()
-    expect(slide.fields).to_have_count(5)
-    expect(slide.fields.filter(has_text="candidates")).to_have_count(3)
 
 
 def digest(path):

@@ -56,6 +56,11 @@ class Tab:
         self.page.goto(link[link.index("/sign-in") :])
         self.page.get_by_role("link", name="Not now").click()
 
+    def sign_in(self, user, password):
+        self.page.get_by_label("Username").fill(user["username"])
+        self.page.get_by_label("Password").fill(password)
+        self.page.get_by_role("button", name="Sign in").click()
+
     def tolerate(self, pattern):
         """Allow console errors that a test provokes. Each reads "address message"."""
         self._tolerated.append(pattern)

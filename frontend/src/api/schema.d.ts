@@ -737,12 +737,15 @@ export interface components {
             name: string;
             title: string;
             classes: string[];
+            /** @description No sign of disease, so left out of counts */
+            healthy_classes: string[];
         };
         /**
          * @description * `thick` - thick
+         *     * `thin` - thin
          * @enum {string}
          */
-        AssayEnum: "thick";
+        AssayEnum: "thick" | "thin";
         Capture: {
             width: number;
             height: number;

@@ -31,7 +31,7 @@ export function JobAction({ action, jobIds, children }: Props) {
     <div className="row">
       <Button
         icon={action === "cancel" ? X : RotateCw}
-        disabled={run.isPending}
+        disabled={run.isPending || !jobIds.length}
         onClick={() => run.mutate(jobIds)}
       >
         {children}

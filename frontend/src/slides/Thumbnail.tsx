@@ -1,4 +1,4 @@
-import { ImageOff } from "lucide-react";
+import { Microscope } from "lucide-react";
 import styles from "./Thumbnail.module.css";
 
 /** Takes null for a field that has no picture. */
@@ -8,7 +8,7 @@ export function Thumbnail({ fieldId }: { fieldId: string | null }) {
       {fieldId ? (
         <img src={`/api/v1/fields/${fieldId}/thumbnail/`} alt="" loading="lazy" />
       ) : (
-        <ImageOff />
+        <Microscope />
       )}
     </span>
   );

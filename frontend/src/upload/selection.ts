@@ -9,6 +9,8 @@ export function isSideFile(name: string): boolean {
   return /\.(csv|toml)$/i.test(name);
 }
 
+const naturalOrder = new Intl.Collator("en", { numeric: true });
+
 /** Ignores a file chosen twice, and renames another of the same name: phones reuse "image.jpg". */
 export function addFiles(chosen: ChosenFile[], more: ChosenFile[]): ChosenFile[] {
   const files = new Map(chosen.map(({ path, file }) => [path, file]));
@@ -21,7 +23,9 @@ export function addFiles(chosen: ChosenFile[], more: ChosenFile[]): ChosenFile[]
     }
     files.set(path, file);
   }
-  return [...files].map(([path, file]) => ({ path, file }));
+  return [...files]
+    .map(([path, file]) => ({ path, file }))
+    .sort((a, b) => naturalOrder.compare(a.path, b.path));
 }
 
 export function totalBytes(chosen: ChosenFile[]): number {

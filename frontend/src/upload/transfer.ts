@@ -15,7 +15,7 @@ interface Observer {
   onLink: (up: boolean) => void;
 }
 
-/** Repeats a request for as long as it is only the link that fails. */
+/** Repeats a request for as long as it is only the link or the login that fails. */
 async function persist<Data>(
   request: (signal: AbortSignal) => Promise<Data>,
   { signal, onLink }: Observer,
@@ -28,7 +28,8 @@ async function persist<Data>(
       onLink(true);
       return data;
     } catch (error) {
-      if (!(error instanceof ApiError && error.transient)) throw error;
+      // An expired login brings up the sign-in form, and the upload waits behind it.
+      if (!(error instanceof ApiError && (error.transient || error.status === 401))) throw error;
       onLink(false);
       await sleep(backOffMs(failures));
     }

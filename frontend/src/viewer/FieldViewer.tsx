@@ -10,7 +10,7 @@ import { useShortcut } from "../ui/shortcuts";
 import { Badge } from "../ui/Status";
 import { FieldResult } from "./FieldResult";
 import styles from "./FieldViewer.module.css";
-import { FindingList } from "./FindingList";
+import { FindingList, FindingStepper } from "./FindingList";
 import { FrameChooser } from "./FrameChooser";
 import { LayerSwitch } from "./LayerSwitch";
 import { isPlaced, useFindings, useLabels } from "./queries";
@@ -39,6 +39,7 @@ export function FieldViewer({ field }: { field: Field }) {
     [findings.data, minScore],
   );
   const selected = shown.find((finding) => finding.id === selectedId);
+  const selection = { findings: shown, selected, onSelect: setSelectedId };
 
   const labels = useLabels(field);
   const placedLabels = useMemo(() => labels.data?.filter(isPlaced) ?? NO_MARKS, [labels.data]);
@@ -72,6 +73,7 @@ export function FieldViewer({ field }: { field: Field }) {
               selected={selected}
               markSelected={showFindings}
               onPick={(mark) => setSelectedId(mark?.id)}
+              controls={shown.length > 0 && <FindingStepper {...selection} />}
             >
               {capture.optics.simulated && <Badge {...SIMULATED} />}
               {field.state !== "analysed" && (
@@ -112,7 +114,7 @@ export function FieldViewer({ field }: { field: Field }) {
                   value={minScore}
                   onChange={setChosenScore}
                 />
-                <FindingList findings={shown} selected={selected} onSelect={setSelectedId} />
+                <FindingList {...selection} />
               </>
             ) : (
               <Unloaded what="the findings" query={findings} />

@@ -16,36 +16,36 @@ interface Props {
   onSelect: (id: string | undefined) => void;
 }
 
-export function FindingList({ findings, selected, onSelect }: Props) {
-  const list = useRef<HTMLOListElement>(null);
-  useKeptInView(list, selected);
+export function FindingStepper({ findings, selected, onSelect }: Props) {
   const index = selected ? findings.indexOf(selected) : -1;
   const next = () => onSelect(findings[(index + 1) % findings.length]?.id);
   const previous = () => onSelect(findings.at(Math.max(index, 0) - 1)?.id);
   useShortcut("nextFinding", next);
   useShortcut("previousFinding", previous);
+  return (
+    <>
+      <IconButton icon={ChevronLeft} label="Previous finding" onClick={previous} />
+      <IconButton icon={ChevronRight} label="Next finding" onClick={next} />
+    </>
+  );
+}
+
+export function FindingList({ findings, selected, onSelect }: Props) {
+  const list = useRef<HTMLOListElement>(null);
+  useKeptInView(list, selected);
+  const index = selected ? findings.indexOf(selected) : -1;
   if (!findings.length) return null;
 
   const first = Math.max(0, Math.floor(index / BLOCK) * BLOCK);
   return (
-    <div>
+    <div className="stack tight">
       <div className="row spread">
         <small role="status">
-          {selected ? (
-            `${index + 1} of ${findings.length}`
-          ) : (
-            <>
-              Best first
-              <span className="wide-only">
-                . Step with <kbd>j</kbd> <kbd>k</kbd>
-              </span>
-            </>
-          )}
+          {selected ? `${index + 1} of ${findings.length}` : "Best first"}
         </small>
-        <span>
-          <IconButton icon={ChevronLeft} label="Previous finding" onClick={previous} />
-          <IconButton icon={ChevronRight} label="Next finding" onClick={next} />
-        </span>
+        <small className="wide-only">
+          Step with <kbd>j</kbd> <kbd>k</kbd>
+        </small>
       </div>
       <ol ref={list} className={styles.findings} aria-label="Findings">
         {findings.slice(first, first + BLOCK).map((finding, row) => (

@@ -17,6 +17,8 @@ interface Props {
   selected: Mark | undefined;
   markSelected: boolean;
   onPick: (finding: Mark | undefined) => void;
+  /** Joins the zoom buttons. */
+  controls: ReactNode;
   /** Lies over the picture's top edge. */
   children: ReactNode;
 }
@@ -88,11 +90,12 @@ export function Stage(props: Props) {
           </div>
         )}
       </div>
-      <div className={styles.scale}>
-        <span>{scale.text}</span>
-        <div role="img" aria-label="Scale bar" style={{ width: scale.widthPx }} />
-      </div>
-      <div className={styles.zoom}>
+      <div className={styles.bar}>
+        <div className={styles.scale}>
+          <span>{scale.text}</span>
+          <div role="img" aria-label="Scale bar" style={{ width: scale.widthPx }} />
+        </div>
+        {props.controls}
         <IconButton icon={Minus} label="Zoom out" onClick={zoomOut} />
         <IconButton icon={Plus} label="Zoom in" onClick={zoomIn} />
         <IconButton icon={Maximize} label="Show the whole field" onClick={fit} />

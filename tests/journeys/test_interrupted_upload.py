@@ -1,0 +1,42 @@
+from playwright.sync_api import expect
+
+from tests.journeys.slide_page import cut_upload
+
+
+def test_leaving_an_upload_warns_and_adding_its_files_again_doubles_nothing(
+    link, open_clinic, large_files
+):
+    clinic = open_clinic(link.url)
+    page = clinic.page
+    slide = cut_upload(clinic, link, large_files)
+    dialogs = []
+    page.on("dialog", lambda dialog: (dialogs.append(dialog.type), dialog.accept()))
+    page.goto("about:blank")
+    assert dialogs == ["beforeunload"]
+
+    link.restore()
+    page.goto(f"/slides/{slide.id}")
+    expect(slide.header).to_contain_text("still to arrive")
+    slide.header.get_by_role("button", name="Stop").click()
+    slide.expect_state("Incomplete")
+
+    page.get_by_role("button", name="Add fields").click()
+    with page.expect_file_chooser() as picker:
+        page.get_by_role("button", name="Choose files").click()
+    picker.value.set_files(large_files)
+    expect(page.get_by_label("Skip 1 file that this slide already has")).to_be_checked()
+    page.get_by_role("button", name="Upload and analyse").click()
+    expect(slide.fields).to_have_count(5)
+    expect(slide.fields.filter(has_text="candidates")).to_have_count(3)
+
+
+def test_an_upload_outlasts_an_expired_login(link, open_clinic, large_files):
+    clinic = open_clinic(link.url)
+    clinic.tab.tolerate("status of 401")
+    slide = cut_upload(clinic, link, large_files)
+    # Setting a password elsewhere ends the browser's login.
+    clinic.api.create("auth/password/", new_password="giemsa-stain-1904")
+    link.restore()
+    clinic.tab.sign_in(clinic.user, "giemsa-stain-1904")
+    slide.expect_state("Analysed")
+    expect(slide.fields).to_have_count(3)
