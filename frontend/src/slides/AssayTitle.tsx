@@ -1,6 +1,5 @@
-import { useQuery } from "@tanstack/react-query";
-import { assaysQuery } from "./queries";
+import { useAssay } from "./queries";
 
 export function AssayTitle({ name }: { name: string }) {
-  return useQuery(assaysQuery).data?.find((assay) => assay.name === name)?.title ?? name;
+  return useAssay(name)?.title ?? name;
 }

@@ -92,7 +92,7 @@ function Fields({ slide }: { slide: Slide }) {
         current={field}
         onChoose={({ id }) => setAddress({ field: id }, { replace: true })}
       />
-      <FieldViewer field={field} />
+      <FieldViewer field={field} assay={slide.assay} />
     </div>
   );
 }

@@ -1,4 +1,4 @@
-import { keepPreviousData, queryOptions } from "@tanstack/react-query";
+import { keepPreviousData, queryOptions, useQuery } from "@tanstack/react-query";
 import type { MethodResponse } from "openapi-fetch";
 import { allPages, answer, api, queryClient, type Schemas } from "../api/client";
 import type { paths } from "../api/schema";
@@ -16,6 +16,10 @@ export const assaysQuery = queryOptions({
   queryFn: () => answer(api.GET("/api/v1/assays/")),
   staleTime: Infinity,
 });
+
+export function useAssay(name: string) {
+  return useQuery(assaysQuery).data?.find((assay) => assay.name === name);
+}
 
 export const slideListQuery = (query: SlideFilter) =>
   queryOptions({

@@ -26,7 +26,8 @@ export function FieldResult({ field }: { field: Field }) {
   if (!analysis?.finding_count) {
     return (
       <Notice {...status}>
-        Nothing in this field reached the model’s threshold. That does not make the slide negative.
+        No sign of disease here reached the model’s threshold. That does not make the slide
+        negative.
       </Notice>
     );
   }

@@ -1,6 +1,6 @@
 import { lazy, Suspense, useCallback, useMemo, useState } from "react";
 import { ModelCredit } from "../models/ModelCredit";
-import type { Field } from "../slides/queries";
+import { type Field, useAssay } from "../slides/queries";
 import { fieldStatus, SIMULATED } from "../slides/states";
 import { ErrorBoundary } from "../ui/ErrorBoundary";
 import { Facts } from "../ui/Facts";
@@ -22,21 +22,29 @@ const Stage = lazy(async () => ({ default: (await import("./Stage")).Stage }));
 const NO_MARKS: never[] = [];
 
 /** A field's picture and the panel beside it. Its settings carry over from field to field. */
-export function FieldViewer({ field }: { field: Field }) {
+export function FieldViewer({ field, assay }: { field: Field; assay: string }) {
   const { capture, analysis } = field;
   const [chosenScore, setChosenScore] = useState<number>();
   const [chosenFrame, setChosenFrame] = useState(0);
   const [selectedId, setSelectedId] = useState<string>();
   const [showFindings, setShowFindings] = useState(true);
+  const [showHealthy, setShowHealthy] = useState(false);
   const [showLabels, setShowLabels] = useState(true);
   useShortcut("findings", () => setShowFindings(!showFindings));
   useShortcut("labels", () => setShowLabels(!showLabels));
 
   const findings = useFindings(field);
+  // Every red cell of a thin film is a finding, and the healthy ones would bury the others.
+  const healthyClasses = useAssay(assay)?.healthy_classes;
+  const signs = useMemo(
+    () => findings.data?.filter((finding) => !healthyClasses?.includes(finding.class_name)),
+    [findings.data, healthyClasses],
+  );
+  const offered = (showHealthy ? findings.data : signs) ?? NO_MARKS;
   const minScore = chosenScore ?? analysis?.model.threshold ?? 0;
   const shown = useMemo(
-    () => findings.data?.filter((finding) => finding.score >= minScore) ?? NO_MARKS,
-    [findings.data, minScore],
+    () => offered.filter((finding) => finding.score >= minScore),
+    [offered, minScore],
   );
   const selected = shown.find((finding) => finding.id === selectedId);
   const selection = { findings: shown, selected, onSelect: setSelectedId };
@@ -107,8 +115,18 @@ export function FieldViewer({ field }: { field: Field }) {
                   on={showFindings}
                   onChange={setShowFindings}
                 />
+                {signs?.length !== findings.data.length && (
+                  <label className="row">
+                    <input
+                      type="checkbox"
+                      checked={showHealthy}
+                      onChange={(event) => setShowHealthy(event.target.checked)}
+                    />
+                    Include healthy cells
+                  </label>
+                )}
                 <ScoreSlider
-                  scores={findings.data.map((finding) => finding.score)}
+                  scores={offered.map((finding) => finding.score)}
                   floor={analysis.min_score}
                   threshold={analysis.model.threshold}
                   value={minScore}
