@@ -4,10 +4,26 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from hemolux.api import analyse, evaluate, load_model, open_capture, train
+    from hemolux.api import (
+        analyse,
+        compare,
+        evaluate,
+        load_model,
+        map_pixels,
+        open_capture,
+        train,
+    )
 
 __version__ = "0.1.0"
-__all__ = ["analyse", "evaluate", "load_model", "open_capture", "train"]
+__all__ = [
+    "analyse",
+    "compare",
+    "evaluate",
+    "load_model",
+    "map_pixels",
+    "open_capture",
+    "train",
+]
 
 
 def __getattr__(name: str) -> Any:

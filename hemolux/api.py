@@ -9,15 +9,17 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, ValidationError
 
 from hemolux.assays import ASSAY_NAMES, get_assay
-from hemolux.assays.interface import Analysis, Evaluation, TrainingSettings
+from hemolux.assays.interface import Analysis, Evaluation, PixelMap, TrainingSettings
 from hemolux.errors import HemoluxError, InputError
 from hemolux.fields import LabelledField
 from hemolux.formats import images
 from hemolux.formats.folder import find_fields, labelled_fields
 from hemolux.formats.model_file import Model
 from hemolux.formats.setup import Setup
+from hemolux.formats.study_files import write_study
 from hemolux.optics.capture import Capture
 from hemolux.progress import OnProgress, ignore_progress
+from hemolux.study import Study
 
 Schema = TypeVar("Schema", bound=BaseModel)
 Folder = str | Path | Sequence[LabelledField]
@@ -55,15 +57,32 @@ def analyse(
 ) -> Analysis:
     """Findings in one field or, with `cell`, the verdict on one cut-out cell."""
     model = load_model(model)
-    if not isinstance(capture, Capture):
-        capture = open_capture(capture, **setup)
-    elif setup:
-        stated = Setup.of(capture.optics).overridden_by(checked(Setup, setup))
-        capture = replace(capture, optics=stated.optics)
+    capture = capture_of(capture, setup)
     assay = get_assay(model.manifest.assay)
     if cell:
         return assay.analyse_cell(model, capture)
     return assay.analyse(model, capture, min_score=min_score)
+
+
+def map_pixels(
+    model: str | Path | Model,
+    capture: str | Path | Capture,
+    *,
+    on_progress: OnProgress = ignore_progress,
+    **setup: Any,
+) -> PixelMap:
+    """The sliding-window map of one field. An unsuitable field raises `UnsuitableError`."""
+    model = load_model(model)
+    assay = get_assay(model.manifest.assay)
+    return assay.map_pixels(model, capture_of(capture, setup), on_progress=on_progress)
+
+
+def simulate(
+    assay: str, out: str | Path, *, on_progress: OnProgress = ignore_progress, **options: Any
+) -> None:
+    """Write a labelled folder of simulated fields. Options are the assay's simulation settings."""
+    settings = checked(get_assay(assay).simulation_settings, options)
+    get_assay(assay).simulate(Path(out), settings, on_progress=on_progress)
 
 
 def train(
@@ -78,12 +97,45 @@ def evaluate(
     model: str | Path | Model,
     folder: Folder,
     *,
+    pixels: bool = False,
     on_progress: OnProgress = ignore_progress,
     **setup: Any,
 ) -> Evaluation:
+    """Score the findings against the labels or, with `pixels`, the map against the outlines."""
     model = load_model(model)
     assay = get_assay(model.manifest.assay)
-    return assay.evaluate(model, fields_of(folder, setup), on_progress=on_progress)
+    judge = assay.evaluate_pixels if pixels else assay.evaluate
+    return judge(model, fields_of(folder, setup), on_progress=on_progress)
+
+
+def compare(
+    assay: str,
+    folder: Folder,
+    *,
+    test: Folder | None = None,
+    out: str | Path | None = None,
+    on_progress: OnProgress = ignore_progress,
+    **options: Any,
+) -> Study:
+    """The illumination study. Options are those of the study, of training and of setup.toml.
+
+    `out` gets the page, the CSV files, and each trial as it ends, so that a rerun resumes.
+    """
+    schema = get_assay(assay).study_settings
+    own, rest = _parted(options, schema)
+    study_settings = checked(schema, own)
+    fields, settings = training_inputs(assay, folder, rest)
+    study = get_assay(assay).compare(
+        fields,
+        settings,
+        study_settings,
+        test_fields=None if test is None else fields_of(test, _parted(rest, Setup)[0]),
+        trials_folder=None if out is None else Path(out) / "trials",
+        on_progress=on_progress,
+    )
+    if out is not None:
+        write_study(study, Path(out))
+    return study
 
 
 def training_inputs(
@@ -91,10 +143,24 @@ def training_inputs(
 ) -> tuple[Sequence[LabelledField], TrainingSettings]:
     if not (find_spec("torch") and find_spec("onnx")):
         raise HemoluxError("Training needs torch. Install Hemolux with its [server] extra.")
-    setup = {name: value for name, value in options.items() if name in Setup.model_fields}
-    rest = {name: value for name, value in options.items() if name not in setup}
+    setup, rest = _parted(options, Setup)
     settings = checked(get_assay(assay).settings, rest)
     return fields_of(folder, setup), settings
+
+
+def _parted(
+    options: Mapping[str, Any], schema: type[BaseModel]
+) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The options that belong to `schema`, and the rest."""
+    own = {name: value for name, value in options.items() if name in schema.model_fields}
+    return own, {name: value for name, value in options.items() if name not in own}
+
+
+def capture_of(capture: str | Path | Capture, setup: Mapping[str, Any]) -> Capture:
+    if not isinstance(capture, Capture):
+        return open_capture(capture, **setup)
+    stated = Setup.of(capture.optics).overridden_by(checked(Setup, setup))
+    return replace(capture, optics=stated.optics)
 
 
 def fields_of(folder: Folder, setup: Mapping[str, Any]) -> Sequence[LabelledField]:

@@ -6,13 +6,16 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import ClassVar
 
+import numpy as np
+from numpy.typing import NDArray
 from pydantic import BaseModel, ConfigDict, Field
 
-from hemolux.errors import UnsuitableError
+from hemolux.errors import InputError, UnsuitableError
 from hemolux.fields import Finding, LabelledField
 from hemolux.formats.model_file import Model
 from hemolux.optics.capture import Capture
 from hemolux.progress import OnProgress, ignore_progress
+from hemolux.study import Study
 
 
 class _Seeded(BaseModel):
@@ -27,6 +30,12 @@ class TrainingSettings(_Seeded):
 
 class SimulationSettings(_Seeded):
     """An assay's own subclass adds the rest."""
+
+
+class StudySettings(BaseModel):
+    """What a study varies and repeats. An assay's own subclass adds the rest."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
 
 @dataclass(frozen=True)
@@ -82,10 +91,25 @@ class Evaluation:
     counts: Mapping[str, int]
     unsuitable: Mapping[str, str]
     simulated: bool = False
+    # What the model was scored against, where that is not simply the labels.
+    truth: str = ""
+
+
+@dataclass(frozen=True)
+class PixelMap:
+    """For each pixel of a field, the probability that it lies in what the assay looks for.
+
+    `picture` is the field as rows × columns × RGB, to lay the map over.
+    """
+
+    probabilities: NDArray[np.float32]
+    is_marked: NDArray[np.bool_]
+    picture: NDArray[np.uint8]
+    simulated: bool
 
 
 class Assay(ABC):
-    """A kind of test. Only `train` may import torch."""
+    """A kind of test. Only `train` and `compare` may import torch."""
 
     name: ClassVar[str]
     title: ClassVar[str]
@@ -94,6 +118,7 @@ class Assay(ABC):
     healthy_classes: ClassVar[tuple[str, ...]]
     settings: ClassVar[type[TrainingSettings]]
     simulation_settings: ClassVar[type[SimulationSettings]]
+    study_settings: ClassVar[type[StudySettings]] = StudySettings
     starter_path: ClassVar[Path]
 
     @abstractmethod
@@ -121,7 +146,7 @@ class Assay(ABC):
         min_score: float | None = None,
         on_progress: OnProgress = ignore_progress,
     ) -> Analysis:
-        """Return the findings, most suspect first, that score `min_score` (the model's threshold) or more."""
+        """Findings of `min_score` (the model's threshold) or more, the most suspect first."""
 
     @abstractmethod
     def analyse_cell(self, model: Model, capture: Capture) -> Analysis:
@@ -142,3 +167,42 @@ class Assay(ABC):
         self, counts: Mapping[str, int], examined: Mapping[str, float]
     ) -> list[ResultLine]:
         """Turn counts by class, and the amounts that were examined for them, into a result."""
+
+    def compare(
+        self,
+        fields: Sequence[LabelledField],
+        settings: TrainingSettings,
+        study: StudySettings,
+        *,
+        test_fields: Sequence[LabelledField] | None = None,
+        trials_folder: Path | None = None,
+        on_progress: OnProgress = ignore_progress,
+    ) -> Study:
+        """Train under each kind of light, and score on `test_fields` or on slides kept apart.
+
+        Finished trials are kept in `trials_folder`, and found there again.
+        """
+        raise InputError(f"The {self.name} assay has no illumination study.")
+
+    def map_pixels(
+        self, model: Model, capture: Capture, *, on_progress: OnProgress = ignore_progress
+    ) -> PixelMap:
+        """Judge every pixel of a field. Raises `UnsuitableError` where `analyse` finds a fault."""
+        raise self._no_pixel_map()
+
+    def evaluate_pixels(
+        self,
+        model: Model,
+        fields: Sequence[LabelledField],
+        *,
+        on_progress: OnProgress = ignore_progress,
+    ) -> Evaluation:
+        """Score the pixel map against the fields' outlines."""
+        raise self._no_pixel_map()
+
+    def objective_na(self, model: Model) -> float | None:
+        """The aperture that a model's pattern was made for, if its training data stated one."""
+        return None
+
+    def _no_pixel_map(self) -> InputError:
+        return InputError(f"A {self.name} model gives no pixel map. Use a thick one.")

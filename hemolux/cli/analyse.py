@@ -26,7 +26,7 @@ EXIT_ALL_UNSUITABLE = 3
 @click.argument("inputs", metavar="INPUT...", nargs=-1, required=True, type=click.Path())
 @click.option("--out", type=click.Path(dir_okay=False, path_type=Path), help="Write the CSV here")
 @click.option("--min-score", type=click.FloatRange(0, 1), help="In place of the model's threshold")
-@click.option("--cells", is_flag=True, help="Each input is one cut-out cell")
+@click.option("--cells", is_flag=True, help="Each input is one cut-out cell, or an array of them")
 @options_of(Setup)
 def command(
     model_name: str,
@@ -46,7 +46,7 @@ def command(
     if out:
         _refuse_to_overwrite_labels(out)
         require_writable(out)
-    plan = find_fields(inputs, overrides=checked(Setup, given(setup)))
+    plan = find_fields(inputs, overrides=checked(Setup, given(setup)), cells=cells)
     for _, message in plan.problems:
         tell(f"Error: {message}")
     outcomes = Counter(unreadable=len(plan.problems))

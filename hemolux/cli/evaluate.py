@@ -12,15 +12,18 @@ from hemolux.formats.setup import Setup
 @click.command("evaluate")
 @click.argument("model")
 @folder_argument
+@click.option("--pixels", is_flag=True, help="Score a thick model's pixel map against outlines")
 @json_option
 @options_of(Setup)
-def command(model: str, folder: Path, as_json: bool, **setup: Any) -> None:
+def command(model: str, folder: Path, pixels: bool, as_json: bool, **setup: Any) -> None:
     """Score MODEL against the labels in FOLDER. LED stacks are scored on noisy exposures."""
     with progress_bar() as on_progress:
-        evaluation = evaluate(model, folder, on_progress=on_progress, **given(setup))
+        evaluation = evaluate(model, folder, pixels=pixels, on_progress=on_progress, **given(setup))
     for name, reason in evaluation.unsuitable.items():
         tell(f"{name}: unsuitable, so its labels count as missed: {reason}")
-    figures = {**evaluation.scores, **evaluation.counts}
+    figures: dict[str, Any] = {**evaluation.scores, **evaluation.counts}
+    if evaluation.truth:
+        figures["truth"] = evaluation.truth
     if as_json:
         extras = {"unsuitable": evaluation.unsuitable, "simulated": evaluation.simulated}
         print_json(figures | extras)

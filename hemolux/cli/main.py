@@ -12,9 +12,13 @@ from hemolux.errors import HemoluxError
 
 COMMANDS = {
     "inspect": "Show the frames, size and optics of an image.",
+    "simulate": "Write a labelled folder of simulated LED stacks.",
     "train": "Train a model, and for LED stacks its pattern.",
     "analyse": "Find what a model sees in images.",
+    "map": "Mark every pixel that a thick model takes for a parasite.",
     "evaluate": "Score a model against a labelled folder.",
+    "compare": "Compare learned light with the fixed schemes.",
+    "pattern": "Print a model's LED pattern as CSV.",
     "card": "Show where a model came from, and its limits.",
 }
 

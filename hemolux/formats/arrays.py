@@ -15,16 +15,22 @@ from hemolux.optics.capture import Capture
 
 # A shorter axis counts frames, or the columns of a table, rather than pixels.
 _SHORTEST_SIDE = 16
+# A longer side is that of a field, rather than of a cut-out cell.
+_LONGEST_CELL_SIDE = 128
+CELL_AXIS = "E"
 
 
-def open_array(
+def choose_array(
     variables: Mapping[str, Variable], name: str, setup: Setup, light_count: int
-) -> Capture:
+) -> tuple[Variable, str]:
+    """The array that holds the pixels, and a letter for each of its axes."""
     variable = _choose_variable(variables, name, setup.variable)
     shape = variable.shape
     axes = setup.axes or _evident_axes(variable, name, light_count)
     if len(shape) == 2:  # MATLAB drops the frame axis of a single frame.
         axes = "".join(axis for axis in axes if axis in "YX")
+    if len(shape) == len(axes) - 1:  # Likewise a last axis that counts a single cell.
+        axes = axes.removesuffix(CELL_AXIS)
     if len(axes) != len(shape):
         raise InputError(
             f'{name}: axes = "{axes}" needs one letter for each axis of the array, '
@@ -34,6 +40,17 @@ def open_array(
         raise InputError(
             f'{name}: S in axes = "{axes}" means red, green and blue, but the array is '
             f"{_spell(shape)}. Use C for frames."
+        )
+    return variable, axes
+
+
+def open_array(variable: Variable, axes: str, name: str) -> Capture:
+    shape = variable.shape
+    if CELL_AXIS in axes:
+        raise InputError(
+            f"{name}: the array ({_spell(shape)}) holds {shape[axes.index(CELL_AXIS)]:,} cut-out "
+            "cells, and is not one field. Such a file is for hemolux train, evaluate, compare and "
+            "analyse --cells. If it is one field after all, set `axes` in setup.toml, without E."
         )
     row_axis, column_axis = axes.index("Y"), axes.index("X")
     # Frames are counted with the last of these axes running fastest.
@@ -90,11 +107,13 @@ def _evident_axes(variable: Variable, name: str, light_count: int) -> str:
     letters = "YX" if len(sizes) == 2 else None
     if len(sizes) == 3:
         letters = _evident_stack_axes(sizes, variable, light_count)
+    if len(sizes) == 4:
+        letters = _evident_cell_axes(sizes, variable, light_count)
     if letters is None:
         raise InputError(
             f"{name}: the array is {_spell(variable.shape)}, and it is not clear which axes are "
             'rows (Y) and columns (X). Set `axes` in setup.toml: "CYX" has frames first, "YXC" '
-            'has them last, and "YXS" is a colour photograph.'
+            'has them last, "YXS" is a colour photograph, and "YXCE" has cut-out cells along E.'
         )
     known = dict(zip(long_axes, letters, strict=True))
     return "".join(known.get(axis, "C") for axis in range(len(variable.shape)))
@@ -112,6 +131,24 @@ def _evident_stack_axes(sizes: list[int], variable: Variable, light_count: int) 
     if usual_end < min(middle, other_end) or middle == other_end != usual_end:
         return usual
     return unusual if other_end < _SHORTEST_SIDE <= min(middle, usual_end) else None
+
+
+def _evident_cell_axes(sizes: list[int], variable: Variable, light_count: int) -> str | None:
+    """Cut-outs are small and square. The authors of paper 000 store rows × columns × N × cells."""
+    layouts = [
+        letters
+        for row, letters in enumerate(["YXCE", "EYXC", "ECYX"])
+        if _SHORTEST_SIDE <= sizes[row] == sizes[row + 1] <= _LONGEST_CELL_SIDE
+    ]
+    if not (len(layouts) == 1 or (variable.is_matlab and "YXCE" in layouts)):
+        return None
+    letters = layouts[0]
+    frames, cells = (sizes[letters.index(axis)] for axis in "CE")
+    if cells == light_count != frames:
+        return letters.translate(str.maketrans("CE", "EC"))
+    if frames == 3 != light_count:
+        return letters.replace("C", "S") if variable.dtype == np.uint8 else None
+    return letters
 
 
 def _spell(shape: tuple[int, ...]) -> str:

@@ -12,6 +12,7 @@ from hemolux.fields import LabelledField
 from hemolux.formats.images import IMAGE_SUFFIXES, is_image_name
 from hemolux.formats.labels import check_labels
 from hemolux.formats.names import is_hidden
+from hemolux.formats.outlines import OutlinedField, outlines_beside
 from hemolux.formats.plan import FRAMES, LABELS, SETUP, FolderPlan, PlannedField, Planner
 from hemolux.formats.setup import Setup
 from hemolux.optics.capture import Capture
@@ -42,13 +43,21 @@ def labelled_fields(root: str | Path, *, overrides: Setup | None = None) -> list
     if plan.problems:
         raise InputError(plan.problems[0][1])
     fields = [
-        LabelledField(field.name, partial(_open_checked, field), field.labels, field.slide)
-        for field in plan.fields
-        if field.labels is not None
+        _labelled(field)
+        for planned in plan.fields
+        if planned.labels is not None
+        for field in planned.split_cells()
     ]
     if not fields:
         raise InputError(f"{root}: no labelled images. The folder needs a {LABELS} naming them.")
     return fields
+
+
+def _labelled(field: PlannedField) -> LabelledField:
+    parts = (field.name, partial(_open_checked, field), field.labels or (), field.slide)
+    stem = Path(field.name).name if field.has_file_per_frame else Path(field.name).stem
+    outlines = None if field.cell else outlines_beside(field.files[0][1], stem)
+    return OutlinedField(*parts, outlines_path=outlines) if outlines else LabelledField(*parts)
 
 
 def _open_checked(field: PlannedField) -> Capture:
@@ -57,11 +66,14 @@ def _open_checked(field: PlannedField) -> Capture:
     return capture
 
 
-def find_fields(inputs: Sequence[str | Path], *, overrides: Setup | None = None) -> FolderPlan:
+def find_fields(
+    inputs: Sequence[str | Path], *, overrides: Setup | None = None, cells: bool = False
+) -> FolderPlan:
     """The fields to analyse, without their labels.
 
     A file takes the setup.toml and frames.csv of its folder. Fields are named from their folder,
-    and with its path as well if names would otherwise clash.
+    and with its path as well if names would otherwise clash. With `cells`, an array of cells gives
+    a field for each.
     """
     whole = FolderPlan()
     plans: list[tuple[Path, FolderPlan]] = []
@@ -89,10 +101,12 @@ def find_fields(inputs: Sequence[str | Path], *, overrides: Setup | None = None)
     names = [field.name for _, plan in plans for field in plan.fields]
     names_clash = len(set(names)) < len(names)
     for folder, plan in plans:
-        whole.fields.extend(
-            replace(field, name=(folder / field.name).as_posix()) if names_clash else field
-            for field in plan.fields
-        )
+        for field in plan.fields:
+            named = replace(field, name=(folder / field.name).as_posix()) if names_clash else field
+            try:
+                whole.fields.extend(named.split_cells() if cells else [named])
+            except InputError as error:
+                whole.problems.append((named.name, str(error)))
         whole.problems.extend(plan.problems)
         whole.ignored.extend(plan.ignored)
     return whole

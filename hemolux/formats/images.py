@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from hemolux.errors import InputError
 from hemolux.formats import array_files, matlab, photos
-from hemolux.formats.arrays import open_array
+from hemolux.formats.arrays import choose_array, open_array
 from hemolux.formats.limits import check_capture_size
 from hemolux.formats.names import is_hidden, natural_order, suffix_of
 from hemolux.formats.pixels import LazyPixels, reading, stack_planes
@@ -20,7 +20,8 @@ from hemolux.formats.setup import Setup
 from hemolux.optics.capture import Capture, Light
 
 PHOTO_SUFFIXES = (".jpg", ".jpeg", ".png", ".bmp", ".heic", ".heif")
-IMAGE_SUFFIXES = (*PHOTO_SUFFIXES, ".tif", ".tiff", ".mat", ".npy", ".npz", ".h5", ".hdf5")
+ARRAY_SUFFIXES = (".mat", ".npy", ".npz", ".h5", ".hdf5")
+IMAGE_SUFFIXES = (*PHOTO_SUFFIXES, ".tif", ".tiff", *ARRAY_SUFFIXES)
 
 # Phones and chat apps change a picture's format and keep its name, so the first bytes decide.
 _PHOTO_SIGNATURES = {
@@ -131,8 +132,7 @@ def _described(capture: Capture, setup: Setup, lights: Sequence[Light]) -> Captu
 def _open_header(path: Path, name: str, setup: Setup, light_count: int) -> tuple[Capture, bool]:
     """A lazy capture, and whether it is a photograph, which any read decodes whole."""
     with reading(name):
-        with path.open("rb") as file:
-            start = file.read(2048)
+        start = _first_bytes(path)
         if not start:
             raise InputError(f"{name}: the file is empty")
         if open_photo := _by_signature(_PHOTO_SIGNATURES, start):
@@ -141,12 +141,26 @@ def _open_header(path: Path, name: str, setup: Setup, light_count: int) -> tuple
             from hemolux.formats.tiff import open_tiff
 
             return open_tiff(path, name), False
-        if list_variables := _by_signature(_ARRAY_SIGNATURES, start):
-            return open_array(list_variables(path, name), name, setup, light_count), False
+        if array := find_array(path, name, setup, light_count):
+            return open_array(*array, name), False
     raise InputError(
         f"{name}: the content is not an image that Hemolux reads "
         "(JPEG, PNG, BMP, HEIC, TIFF, MAT, NPY, NPZ or HDF5)"
     )
+
+
+def find_array(
+    path: Path, name: str, setup: Setup, light_count: int
+) -> tuple[array_files.Variable, str] | None:
+    """The array that holds the pixels and its axes, or `None` if this is no array file."""
+    with reading(name):
+        list_variables = _by_signature(_ARRAY_SIGNATURES, _first_bytes(path))
+        return list_variables and choose_array(list_variables(path, name), name, setup, light_count)
+
+
+def _first_bytes(path: Path) -> bytes:
+    with path.open("rb") as file:
+        return file.read(2048)
 
 
 def _by_signature(readers: Mapping[bytes, Any], start: bytes) -> Any:

@@ -41,6 +41,13 @@ def reading(name: str) -> Iterator[None]:
         raise InputError(f"{name}: the file is truncated or damaged ({error})") from error
 
 
+def pixel_type(name: str, stored: np.dtype[Any]) -> np.dtype[Any]:
+    """The type in which stored values are handed out."""
+    if stored.kind not in "buif":
+        raise InputError(f"{name}: pixels must be real numbers, and these are {stored.name}")
+    return np.dtype(np.uint8) if stored.kind == "b" else np.dtype(stored.name)
+
+
 class LazyPixels:
     """Frames × rows × columns, within the limits, read on demand in native byte order."""
 
@@ -48,11 +55,9 @@ class LazyPixels:
         self, name: str, shape: tuple[int, int, int], dtype: np.dtype[Any], read: ReadRegion
     ) -> None:
         check_capture_size(name, *shape)
-        if dtype.kind not in "buif":
-            raise InputError(f"{name}: pixels must be real numbers, and these are {dtype.name}")
         self.name = name
         self.shape = shape
-        self.dtype = np.dtype(np.uint8) if dtype.kind == "b" else np.dtype(dtype.name)
+        self.dtype = pixel_type(name, dtype)
         self._read = read
 
     def __getitem__(self, key: tuple[slice, slice, slice], /) -> NDArray[Any]:

@@ -8,15 +8,16 @@ from pathlib import Path
 
 from hemolux.errors import InputError
 from hemolux.fields import UNSURE, Label
+from hemolux.formats.cell_arrays import CellArray, find_cell_array
 from hemolux.formats.frames import FrameRow, read_frames
 from hemolux.formats.images import PHOTO_SUFFIXES, is_image_name, open_capture, open_frames
 from hemolux.formats.labels import read_labels
 from hemolux.formats.names import is_hidden, match_names, natural_order, parts_of, suffix_of
+from hemolux.formats.outlines import OUTLINES
 from hemolux.formats.setup import Setup, read_setup
 from hemolux.optics.capture import Capture, Light
 
 LABELS, FRAMES, SETUP = "labels.csv", "frames.csv", "setup.toml"
-OUTLINES = "outlines"  # A folder of masks that belong to the images, and are not fields.
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,7 @@ class PlannedField:
 
     `labels` is `None` when labels.csv does not mention it, and empty when nothing is in it.
     `complete_classes` are the classes in that labels.csv: it says nothing about any other.
+    `cell` is set for one cut-out of an array of cells: the array, and the place in it.
     """
 
     name: str
@@ -35,12 +37,30 @@ class PlannedField:
     labels: tuple[Label, ...] | None = None
     slide: str | None = None
     complete_classes: frozenset[str] = frozenset()
+    cell: tuple[CellArray, int] | None = None
 
     @property
     def file_names(self) -> tuple[str, ...]:
         return tuple(name for name, _ in self.files)
 
+    def split_cells(self) -> list["PlannedField"]:
+        """A field for each cell if the file is an array of cells, else this one. Reads a header."""
+        if self.has_file_per_frame:
+            return [self]
+        cells = find_cell_array(self.files[0][1], self.name, self.setup, len(self.lights))
+        if cells is None:
+            return [self]
+        if any(label.x is not None for label in self.labels or ()):
+            raise InputError(f"{self.name}: it holds cut-out cells, so its label takes no x and y")
+        return [
+            replace(self, name=f"{self.name}#{index}", cell=(cells, index))
+            for index in range(len(cells))
+        ]
+
     def open(self) -> Capture:
+        if self.cell:
+            cells, index = self.cell
+            return Capture(cells[index], self.setup.optics, self.lights, cells.is_colour, self.name)
         if self.has_file_per_frame:
             return open_frames(self.files, setup=self.setup, lights=self.lights, name=self.name)
         return open_capture(self.files[0][1], setup=self.setup, lights=self.lights, name=self.name)

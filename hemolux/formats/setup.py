@@ -19,7 +19,8 @@ class Setup(Optics):
 
     variable: str | None = Field(None, description="Name of the array that holds the image")
     axes: str | None = Field(
-        None, description="A letter for each axis: Y rows, X columns, S colour, any other frames"
+        None,
+        description="A letter for each axis: Y rows, X columns, S colour, E cells, others frames",
     )
 
     @field_validator("*", mode="before")
@@ -42,6 +43,8 @@ class Setup(Optics):
         axes = axes.strip().upper()
         if not re.fullmatch("[A-Z]+", axes) or not axes.count("Y") == axes.count("X") == 1:
             raise ValueError('it needs a letter for each axis, with one Y and one X, as in "YXC"')
+        if axes.count("E") > 1:
+            raise ValueError("only one axis can be E, which counts cut-out cells")
         return axes
 
     @field_validator("distance_um")

@@ -3,14 +3,16 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from hemolux.assays.interface import Analysis, Evaluation, ResultLine, TrainingSettings
+from hemolux.assays.interface import Analysis, Evaluation, PixelMap, ResultLine, TrainingSettings
 from hemolux.assays.malaria.film import FilmAssay
 from hemolux.assays.malaria.labelling import require_usable_labels
 from hemolux.assays.malaria.settings import ThickSettings
 from hemolux.assays.malaria.thick_detector import PARASITE, ThickDetector
+from hemolux.assays.malaria.thick_map import judge_pixels, map_parasites
 from hemolux.assays.malaria.thick_scores import CLASSES, WHITE_CELL, judge_fields
+from hemolux.detect.imaging import Imaging
 from hemolux.errors import UnsuitableError
-from hemolux.fields import Finding, LabelledField
+from hemolux.fields import Finding, Label, LabelledField
 from hemolux.formats.model_file import Model
 from hemolux.optics.capture import Capture
 from hemolux.progress import OnProgress, ignore_progress
@@ -71,6 +73,27 @@ class ThickAssay(FilmAssay):
         require_usable_labels(fields, self.classes)
         outcome = judge_fields(ThickDetector.of(model), fields, on_progress, "Evaluating")
         return outcome.evaluation(model.manifest.threshold)
+
+    def map_pixels(
+        self, model: Model, capture: Capture, *, on_progress: OnProgress = ignore_progress
+    ) -> PixelMap:
+        return map_parasites(ThickDetector.of(model), capture, on_progress)
+
+    def evaluate_pixels(
+        self,
+        model: Model,
+        fields: Sequence[LabelledField],
+        *,
+        on_progress: OnProgress = ignore_progress,
+    ) -> Evaluation:
+        require_usable_labels(fields, self.classes)
+        return judge_pixels(ThickDetector.of(model), fields, on_progress)
+
+    def imaging(self, model: Model) -> Imaging:
+        return ThickDetector.of(model).parameters.imaging
+
+    def match_radius_px(self, model: Model, capture: Capture, labels: Sequence[Label]) -> float:
+        return ThickDetector.of(model).match_radius_px(capture)
 
     def summarise(
         self, counts: Mapping[str, int], examined: Mapping[str, float]

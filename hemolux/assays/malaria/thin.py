@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from statistics import median
 
 from hemolux.assays.interface import Analysis, Evaluation, ResultLine, TrainingSettings
 from hemolux.assays.malaria.film import FilmAssay
@@ -10,8 +11,9 @@ from hemolux.assays.malaria.settings import FilmSettings
 from hemolux.assays.malaria.thin_classifier import UNINFECTED, ThinClassifier
 from hemolux.assays.malaria.thin_scores import CLASSES, INFECTED_CLASSES, judge_cells
 from hemolux.clinical.intervals import share_interval
+from hemolux.detect.imaging import Imaging
 from hemolux.errors import UnsuitableError
-from hemolux.fields import Finding, LabelledField
+from hemolux.fields import Finding, Label, LabelledField
 from hemolux.formats.model_file import Model
 from hemolux.optics.capture import Capture
 from hemolux.progress import OnProgress, ignore_progress
@@ -75,6 +77,15 @@ class ThinAssay(FilmAssay):
     ) -> Evaluation:
         require_usable_labels(fields, self.classes)
         return judge_cells(ThinClassifier.of(model), fields, on_progress, "Evaluating").evaluation()
+
+    def imaging(self, model: Model) -> Imaging:
+        return ThinClassifier.of(model).parameters.imaging
+
+    def match_radius_px(self, model: Model, capture: Capture, labels: Sequence[Label]) -> float:
+        parameters = ThinClassifier.of(model).parameters
+        scale = parameters.imaging.scale * parameters.imaging.enlargement(capture)
+        widths = [label.width for label in labels if label.width]
+        return (median(widths) if widths else parameters.cell_px * scale) / 2
 
     def summarise(
         self, counts: Mapping[str, int], examined: Mapping[str, float]

@@ -1,0 +1,1 @@
+"""The illumination study of paper 000: learned light against five fixed schemes."""

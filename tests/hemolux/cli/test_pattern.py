@@ -1,0 +1,61 @@
+import csv
+
+import numpy as np
+import pytest
+from click.testing import CliRunner
+
+import hemolux
+from hemolux.cli.main import main
+from hemolux.optics.capture import Capture
+
+LEDS = "rings:1@0,4@0.2,4@0.7:530nm"
+
+
+def run(*words):
+    return CliRunner().invoke(main, list(map(str, words)), catch_exceptions=False)
+
+
+def weights_of(text):
+    rows = csv.DictReader(text.splitlines())
+    return np.array([float(row["weight"]) for row in rows]).reshape(2, -1)
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    out = tmp_path_factory.mktemp("simulated")
+    options = ["--slides=3", "--size-px=220", "--seed=4", f"--leds={LEDS}"]
+    assert run("simulate", "thin", "--out", out, *options).exit_code == 0
+    hemolux.train("thin", out, steps=20).save(out / "thin.hemolux")
+    return out
+
+
+def test_the_printed_weights_give_the_exposures_that_the_model_takes(folder):
+    model = folder / "thin.hemolux"
+    text = run("pattern", model).stdout
+    assert text.splitlines()[0] == "exposure,frame,weight,na_x,na_y,wavelength_nm"
+    assert text.splitlines()[-1].startswith("1,8,")
+    stack = hemolux.open_capture(folder / "sim-thin-4-01-field-01.tif")
+    exposures = Capture(np.tensordot(weights_of(text), stack.read(), 1), stack.optics)
+    from_stack, from_exposures = (
+        sorted(finding.score for finding in hemolux.analyse(model, capture).findings)
+        for capture in (stack, exposures)
+    )
+    assert from_stack
+    assert from_exposures == pytest.approx(from_stack, abs=1e-3)
+
+
+def test_a_pattern_moves_to_another_array(folder):
+    model = folder / "thin.hemolux"
+    same = run("pattern", model, "--leds", LEDS)
+    assert same.stderr.startswith("Good fit: 100%")
+    assert same.stdout == run("pattern", model).stdout
+    other = run("pattern", model, "--leds", "matrix:15x15:8mm:50mm")
+    assert weights_of(other.stdout).shape == (2, 15 * 15 * 3)
+    assert " fit: " in other.stderr
+
+
+def test_refusals(folder):
+    assert "has no pattern" in run("pattern", "thick").stderr
+    assert "no such LED array" in run("pattern", folder / "thin.hemolux", "--leds=dome").stderr
+    assert "not an empty folder" in run("simulate", "thin", "--out", folder).stderr
+    assert "slides = '0'" in run("simulate", "thin", "--out", folder, "--slides=0").stderr
