@@ -16,8 +16,8 @@ def write_study(study: Study, folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     for name, table in study.tables.items():
         with (folder / f"{name}.csv").open("w", encoding="utf-8", newline="") as stream:
-            # A file travels without its page, so each says for itself that it is simulated.
-            source = {"data": "simulated" if study.simulated else "measured"}
+            # A file travels without its page, so each says for itself whether it is simulated.
+            source = {"simulated": str(study.simulated).lower()}
             write_rows(stream, [{**row, **source} for row in table.rows])
     (folder / PAGE_NAME).write_text(render_page(study), encoding="utf-8")
 

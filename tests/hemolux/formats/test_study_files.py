@@ -12,4 +12,4 @@ def test_text_stays_text(tmp_path):
     assert "=1+1&lt;b&gt;&quot;" in page
     lines = (tmp_path / "t.csv").read_text().splitlines()
     assert lines[1].startswith("\"'=1+1")
-    assert lines[2] == "x,,measured,-0.5"
+    assert lines[2] == "x,,false,-0.5"

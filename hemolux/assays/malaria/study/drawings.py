@@ -14,7 +14,7 @@ from hemolux.optics.geometry import angles_of
 from hemolux.study import Drawing
 
 INKS = {"red": "#e5484d", "green": "#2fa86b", "blue": "#3e7bfa", None: "#8b7be8"}
-MAP_PX = 120
+MAP_PX = 136
 STRIP_PX = 880
 BAR_START_PX = 64
 
@@ -38,7 +38,7 @@ class LedMap:
         extent = max(np.abs(places).max(), objective_na or 0) or 1
         distinct = np.unique(places, axis=0) / extent
         gaps = KDTree(distinct).query(distinct, k=[2])[0]
-        radius = float(np.clip(0.46 * np.quantile(gaps.clip(max=1), 0.25), 0.015, 0.13))
+        radius = float(np.clip(0.46 * gaps.min(), 0.02, 0.13))
         scale = (0.98 - radius) / extent
         return cls(places * scale, radius, objective_na and objective_na * scale)
 
@@ -61,7 +61,7 @@ class LedMap:
         if self.cut_off:
             shapes += (
                 f'<circle class="cut-off" r="{self.cut_off * half:.1f}" fill="none" '
-                'stroke="currentColor" stroke-dasharray="3 3" opacity=".6"/>'
+                'stroke="currentColor" stroke-dasharray="3 3" opacity=".8"/>'
             )
         return _drawing(shapes, (-half, -half, MAP_PX, MAP_PX), description)
 

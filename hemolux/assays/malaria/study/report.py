@@ -54,6 +54,11 @@ def report(design: Design, trials: Mapping[Arm, Sequence[Trial]]) -> Study:
             conclusions.append(_ratio_sentence(ratios[-1], colours if where else ""))
         figures += [replace(f, title=f.title + where) for f in _figures(row, learned)]
     conclusions += _iou_sentences(results) + _unsuitable_sentences(results)
+    if design.refusals:
+        conclusions.append(
+            f"{len(design.refusals)} of the table's {len(design.arms)} entries could not be shown "
+            "with these LEDs, and are not part of the comparison."
+        )
 
     tables = {
         "results": _results_table(design, results),
@@ -193,7 +198,7 @@ def _method(design: Design, result: Result) -> dict[str, str]:
         "Interval": (
             "The best fixed scheme is the one with the fewest errors on the test data, which "
             "favours it. The interval resamples trials, slides and the cells in them. It is rough "
-            "when there are few test slides."
+            "when there are few test slides or trials."
         ),
         "Settings": ", ".join(f"{name} = {value}" for name, value in chosen.items()),
         "Software": f"Hemolux {__version__}",

@@ -70,7 +70,7 @@ def test_the_files_agree_with_each_other(thin_study):
     assert [ratio["best_fixed_errors"], ratio["learned_errors"]] == [r["errors"] for r in results]
     patterns = rows_of(thin_study / "patterns.csv")
     assert len(patterns) == 2 * 2 * 2 * 18
-    assert {row["data"] for row in [*results, *trials, ratio, *patterns]} == {"simulated"}
+    assert {row["simulated"] for row in [*results, *trials, ratio, *patterns]} == {"true"}
 
 
 def test_no_model_saw_the_test_slide(thin_study):
@@ -134,6 +134,7 @@ def test_cell_arrays_without_angles(tmp_path, assay, classes):
     assert rows["all", "learned"]["average"] > 0.9
     assert not any(row["weight"] for row in study.tables["patterns"].rows if row["frame"] in (0, 5))
     assert "simulated" not in study.title
+    assert "could not be shown" in study.conclusions[-1]
 
     model = tmp_path / "out" / "trials" / study.tables["trials"].rows[-1]["model"]
     findings = run("analyse", model, tmp_path / "infected.mat", "--cells").splitlines()[1:]
