@@ -7,12 +7,13 @@ from importlib.util import find_spec
 from pathlib import Path
 
 _SERVER_MODULES = ("django", "rest_framework", "celery", "channels", "uvicorn", "filelock")
+_CREATING_COMMANDS = ("serve", "demo", "migrate")
 
 USAGE = """\
 Usage: hemolux-server COMMAND [--data-dir DIR] [OPTIONS]
 
   serve         Run the web server and its workers
-  demo          The same, in a data folder of its own, with a ready site
+  demo          The same, in a data folder of its own, with simulated slides
   worker        Run one more worker
   add-site      Make a site
   add-user      Make a user, or give one another role
@@ -33,11 +34,13 @@ def main() -> None:
 
     from django.core.management import execute_from_command_line
 
-    from backend.core.data_folder import data_folder, use_data_folder
+    from backend.core.data_folder import create_data_folder, data_folder, use_data_folder
 
     command, *rest = arguments
-    folder = options.data_dir or data_folder(demo=command == "demo")
+    folder = (options.data_dir or data_folder(demo=command == "demo")).expanduser().resolve()
     try:
+        if command in _CREATING_COMMANDS and not {"-h", "--help"} & set(rest):
+            create_data_folder(folder)
         use_data_folder(folder)
     except OSError as error:
         sys.exit(f"{folder} cannot be the data folder: {error.strerror}.")

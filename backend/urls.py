@@ -5,13 +5,15 @@ from rest_framework.routers import SimpleRouter
 
 from backend.accounts.auth_views import AuthViewSet, TokenViewSet
 from backend.accounts.views import MembershipViewSet, SiteViewSet, UserViewSet
+from backend.analysis.pictures import PictureViewSet
 from backend.analysis.views import AnalysisViewSet, FieldViewSet, FindingViewSet, SlideViewSet
 from backend.core import error_responses, pages
 from backend.jobs.views import JobViewSet
 from backend.labels.views import LabelViewSet
 from backend.microscopes.views import MicroscopeViewSet
+from backend.registry.training_views import TrainingViewSet
 from backend.registry.views import AssayViewSet, DeploymentViewSet, ModelViewSet
-from backend.slides.views import FileViewSet, PictureViewSet, SessionViewSet
+from backend.slides.views import FileViewSet, SessionViewSet
 
 router = SimpleRouter(use_regex_path=False)
 router.register("auth", AuthViewSet, "auth")
@@ -29,6 +31,7 @@ router.register("fields", PictureViewSet, "picture")
 router.register("labels", LabelViewSet)
 router.register("assays", AssayViewSet, "assay")
 router.register("models", ModelViewSet)
+router.register("trainings", TrainingViewSet)
 router.register("deployments", DeploymentViewSet)
 router.register("analyses", AnalysisViewSet)
 router.register("findings", FindingViewSet)

@@ -1,9 +1,11 @@
 """From an upload's files to stored captures and their labels."""
 
+import mimetypes
 import shutil
 from functools import lru_cache
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from backend.analysis.results import request_analysis
@@ -12,11 +14,15 @@ from backend.jobs.models import Job
 from backend.jobs.running import Run
 from backend.labels.versions import import_labels
 from backend.registry.catalogue import deployed_model
-from backend.slides.ingest import PLAN_SESSION, STORE_FIELD, store_when_ready
+from backend.slides.ingest import PLAN_SESSION, STORE_FIELD, require_unchanged, store_when_ready
 from backend.slides.models import Field, File, Session, Slide
+from backend.slides.tiles import bright_frame
+from hemolux.assays import get_assay
 from hemolux.errors import InputError
 from hemolux.formats.folder import FolderPlan, PlannedField, plan_folder
+from hemolux.formats.images import is_image_name
 from hemolux.formats.labels import check_labels
+from hemolux.formats.names import is_hidden, suffix_of
 from hemolux.formats.ome_zarr import describe_stored, write_capture
 from hemolux.formats.setup import Setup
 from hemolux.optics.capture import Capture
@@ -25,6 +31,11 @@ from workers.runner import job_task
 
 # Chunks of this and other uploads wait while a transaction is open.
 _FIELDS_PER_TRANSACTION = 100
+# Cameras' and microscopes' formats, which a system's table of media types may lack.
+_OTHER_IMAGE_SUFFIXES = {
+    *(".arw", ".avif", ".cr2", ".cr3", ".dng", ".jp2", ".jxl", ".nef", ".orf", ".raw", ".webp"),
+    *(".czi", ".dcm", ".fits", ".lif", ".lsm", ".mrxs", ".nd2", ".ndpi", ".oib", ".svs", ".vsi"),
+}
 
 
 @job_task(PLAN_SESSION)
@@ -34,19 +45,33 @@ def plan_session(run: Run, session_id: str) -> None:
     run.report(Progress("Reading the folder", 0, 0))
     if lost := session.files.filter(guides_plan=True, abandoned=True).first():
         raise InputError(f"{lost.problem}, and the images cannot be read without it")
+    require_unchanged(session.files.filter(guides_plan=True))
     plan = _plan(session)
+    unread = list(filter(_is_unread_image, plan.ignored))
+    advice = "Hemolux does not read this format. Save it as TIFF, PNG or JPEG."
+    problems = [*plan.problems, *((name, f"{name}: {advice}") for name in unread)]
     files = {file.name: file for file in session.files.all()}
     numbered = list(enumerate(plan.fields))
     for start in range(0, len(numbered), _FIELDS_PER_TRANSACTION):
         run.report(Progress("Listing fields", start, len(numbered)))
         _add_fields(session, numbered[start : start + _FIELDS_PER_TRANSACTION], files)
     with run.succeeding():
-        session.planning_problems = plan.problems
+        _take_back_dismissal(session.files.all())
+        session.planning_problems = problems
         session.save(update_fields=["planning_problems"])
-        for name in plan.ignored:
+        for name in set(plan.ignored) - set(unread):
             session.files.filter(name=name).update(ignored=True)
-        for name, message in plan.problems:
+        for name, message in problems:
             session.files.filter(name=name, problem="").update(problem=message)
+
+
+def _is_unread_image(name: str) -> bool:
+    """Such a file may hold a field, so a slide that lacks it has not been searched in full."""
+    if is_hidden(name) or is_image_name(name):
+        return False
+    suffix = suffix_of(name)
+    media_type = mimetypes.guess_type(f"file{suffix}")[0] or ""
+    return suffix in _OTHER_IMAGE_SUFFIXES or media_type.startswith(("image/", "video/"))
 
 
 @transaction.atomic
@@ -71,26 +96,35 @@ def store_field(run: Run, field_id: str) -> Job:
     planned = _plan(field.session).fields[field.position]
     if planned.name != field.name:
         raise InputError(f"{field.name}: Hemolux was upgraded in mid-upload. Upload it again.")
+    require_unchanged(field.files.all())
     capture = planned.open()
     _write(field, capture)
     try:
         check_labels(planned.labels, capture)
     except InputError as error:
         field.label_problem = f"{error}. None of this field's labels were imported."
-    model = deployed_model(field.session)
+    model = deployed_model(field)
     with run.succeeding():
         field.stored_at = timezone.now()
         field.save(update_fields=["stored_at", "capture", "label_problem"])
+        _take_back_dismissal(field.files.all())
         if capture.optics.simulated:
             Slide.objects.filter(id=field.session.slide_id).update(simulated=True)
         if planned.labels is not None and not field.label_problem:
+            every_class = get_assay(field.session.slide.assay).classes
+            vouched = every_class if field.session.labels_complete else ()
             import_labels(
                 field,
                 planned.labels,
-                complete_classes=planned.complete_classes,
+                complete_classes=planned.complete_classes.union(vouched),
                 author=field.session.created_by,
             )
         return request_analysis(field, model).job
+
+
+def _take_back_dismissal(files: QuerySet[File]) -> None:
+    """A retry has succeeded, so the slide no longer does without these."""
+    files.exclude(dismissed_at=None).update(dismissed_at=None, dismissed_by=None)
 
 
 def _write(field: Field, capture: Capture) -> None:
@@ -107,6 +141,7 @@ def _write(field: Field, capture: Capture) -> None:
         "frames": capture.frames,
         "dtype": capture.dtype.name,
         "is_colour": capture.is_colour,
+        "bright_frame": bright_frame(path),
         "optics": capture.optics.model_dump(mode="json"),
         "levels": [{"width": width, "height": height} for height, width in stored.levels],
         "display_range": stored.display_range,

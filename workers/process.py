@@ -12,7 +12,7 @@ from backend.jobs.sweep import sweep
 from hemolux.assays import ASSAY_NAMES, get_assay
 from workers.periodic import repeating
 
-TASK_MODULES = ("workers.ingest", "workers.analysis")
+TASK_MODULES = ("workers.ingest", "workers.analysis", "workers.training", "workers.demo")
 _TRAINING_NICENESS = 10
 
 

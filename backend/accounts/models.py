@@ -19,6 +19,9 @@ class Site(Record):
     site_path = "id"
 
     name = models.CharField(max_length=120, unique=True)
+    simulated = models.BooleanField(
+        default=False, help_text="Kept for simulated slides, apart from any real register"
+    )
 
     def __str__(self) -> str:
         return self.name

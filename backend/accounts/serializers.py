@@ -11,7 +11,7 @@ from backend.accounts.models import Membership, Role, Site, Token, User
 class SiteSerializer(serializers.ModelSerializer[Site]):
     class Meta:
         model = Site
-        fields = ["id", "name"]
+        fields = ["id", "name", "simulated"]
         read_only_fields = ["id"]
 
 
@@ -56,6 +56,7 @@ class UserChangeSerializer(serializers.ModelSerializer[User]):
 class MySiteSerializer(serializers.Serializer[Any]):
     id = serializers.UUIDField()
     name = serializers.CharField()
+    simulated = serializers.BooleanField()
     roles = serializers.ListField(child=serializers.ChoiceField(Role.choices))
 
 
@@ -76,6 +77,7 @@ class MeSerializer(serializers.ModelSerializer[User]):
             {
                 "id": site.id,
                 "name": site.name,
+                "simulated": site.simulated,
                 "roles": [Role.ADMIN]
                 if user.is_installation_admin
                 else [each.role for each in held if each.site_id == site.id],

@@ -15,6 +15,7 @@ class FieldState(models.TextChoices):
     ANALYSED = "analysed"
     UNSUITABLE = "unsuitable"
     FAILED = "failed"
+    DISMISSED = "dismissed"
 
 
 class Analysis(Record):
@@ -30,6 +31,7 @@ class Analysis(Record):
     outcome = models.CharField(max_length=20, choices=FieldState, default=FieldState.PENDING)
     faults = models.JSONField(default=list)
     examined = models.JSONField(default=dict)
+    class_counts = models.JSONField(default=dict, help_text="At the model's threshold")
     finding_count = models.PositiveIntegerField(
         null=True, help_text="Findings at the model's threshold. null unless analysed."
     )

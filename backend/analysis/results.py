@@ -1,6 +1,7 @@
 """Asking for an analysis, and keeping its result."""
 
 import uuid
+from collections import Counter
 from dataclasses import asdict
 
 from django.db import transaction
@@ -54,9 +55,8 @@ def analyse_slide(slide: Slide, model: Model | None = None) -> None:
     if model and model.assay != slide.assay:
         raise InputError(f"This model is for the {model.assay} assay, not {slide.assay}.")
     for session in slide.sessions.order_by("created_at"):
-        chosen = model or deployed_model(session)
         for field in session.fields.exclude(stored_at=None).order_by("position"):
-            request_analysis(field, chosen)
+            request_analysis(field, model or deployed_model(field))
 
 
 def record_result(analysis: Analysis, result: interface.Analysis) -> None:
@@ -66,13 +66,26 @@ def record_result(analysis: Analysis, result: interface.Analysis) -> None:
         analysis.outcome = FieldState.ANALYSED
         threshold = analysis.model.threshold
         healthy = get_assay(analysis.model.assay).healthy_classes
-        analysis.finding_count = sum(
-            finding.score >= threshold and finding.class_name not in healthy
-            for finding in result.findings
-        )
+        counted = [finding.class_name for finding in result.findings if finding.score >= threshold]
+        analysis.class_counts = Counter(counted)
+        analysis.finding_count = sum(name not in healthy for name in counted)
         Finding.objects.bulk_create(
             Finding(analysis=analysis, **asdict(finding)) for finding in result.findings
         )
     else:
         analysis.outcome = FieldState.UNSUITABLE
-    analysis.save(update_fields=["examined", "faults", "outcome", "finding_count"])
+    analysis.save(update_fields=["examined", "faults", "outcome", "class_counts", "finding_count"])
+
+
+def estimates(slide: Slide) -> list[interface.ResultLine]:
+    """The assay's summary of unreviewed findings. Models differ in classes, so each has its own."""
+    analyses = Analysis.objects.filter(
+        field__session__slide=slide, is_current=True, outcome=FieldState.ANALYSED
+    )
+    totals: dict[uuid.UUID, tuple[Counter[str], Counter[str]]] = {}
+    for analysis in analyses.order_by("created_at"):
+        counts, examined = totals.setdefault(analysis.model_id, (Counter(), Counter()))
+        counts.update(analysis.class_counts)
+        examined.update(analysis.examined)
+    assay = get_assay(slide.assay)
+    return [line for total in totals.values() for line in assay.summarise(*total)]

@@ -29,8 +29,8 @@ class SlideSerializer(serializers.ModelSerializer[Slide]):
         allow_null=True,
         help_text="At the models' thresholds. Never 0, but null, unless the state is analysed.",
     )
-    findings_are_candidates = serializers.BooleanField(
-        read_only=True, help_text="A starter or simulation-trained model made them"
+    dismissed_file_count = serializers.IntegerField(
+        read_only=True, help_text="Failed files that someone chose to do without"
     )
     thumbnail_field = serializers.UUIDField(
         read_only=True, allow_null=True, help_text="Its first stored field"
@@ -42,9 +42,19 @@ class SlideSerializer(serializers.ModelSerializer[Slide]):
             *("id", "site", "site_name", "accession_number", "assay", "simulated", "state"),
             *("field_count", "pending_field_count", "analysed_field_count"),
             *("unsuitable_field_count", "failed_field_count", "unusable_file_count"),
-            *("finding_count", "findings_are_candidates", "thumbnail_field"),
+            *("finding_count", "dismissed_file_count", "thumbnail_field"),
             *("created_by", "created_at"),
         ]
+
+
+class EstimateSerializer(serializers.Serializer[Any]):
+    name = serializers.CharField()
+    value = serializers.FloatField()
+    unit = serializers.CharField()
+    interval = serializers.ListField(
+        child=serializers.FloatField(), allow_null=True, help_text="95%, for sampling alone"
+    )
+    basis = serializers.CharField(help_text="The counts behind it")
 
 
 class AnalyseSerializer(serializers.Serializer[Any]):

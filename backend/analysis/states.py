@@ -11,7 +11,7 @@ from django.db.models import Case, Exists, F, Func, OuterRef, Q, QuerySet, Subqu
 from django.db.models.functions import Coalesce
 
 from backend.analysis.models import Analysis, FieldState
-from backend.jobs.models import STOPPED, UNFINISHED
+from backend.jobs.models import STOPPED, UNFINISHED, Job
 from backend.labels.models import Label
 from backend.labels.versions import standing
 from backend.slides.models import AWAITED, Field, File, Session, Slide
@@ -21,7 +21,7 @@ _FAILED = Value(FieldState.FAILED.value)
 
 
 class SlideState(models.TextChoices):
-    """Only `analysed` means that everything sent for the slide has been searched."""
+    """Only `analysed` means that all that was sent, and not dismissed, has been searched."""
 
     EMPTY = "empty"
     UPLOADING = "uploading"
@@ -38,8 +38,12 @@ def analyses_with_state() -> QuerySet[Any]:
 
 def fields_with_state() -> QuerySet[Any]:
     current = analyses_with_state().filter(field=OuterRef("id"), is_current=True)
+    failed = _JOB_STOPPED | ~Q(problem="")
+    dismissed = Exists(File.objects.filter(fields=OuterRef("id")).exclude(dismissed_at=None))
     before_analysis = Case(
-        When(_JOB_STOPPED | ~Q(problem=""), then=_FAILED), default=Value(FieldState.PENDING.value)
+        When(failed & dismissed, then=Value(FieldState.DISMISSED.value)),
+        When(failed, then=_FAILED),
+        default=Value(FieldState.PENDING.value),
     )
     return Field.objects.annotate(
         state=Coalesce(Subquery(current.values("state")), before_analysis),
@@ -51,9 +55,12 @@ def slides_with_state() -> QuerySet[Slide]:
     sessions = Session.objects.filter(slide=OuterRef("id"))
     files = File.objects.filter(session__slide=OuterRef("id"))
     fields = fields_with_state().filter(session__slide=OuterRef("id"))
+    fields = fields.exclude(state=FieldState.DISMISSED)
+    working = Exists(Job.objects.filter(slide=OuterRef("id"), state__in=UNFINISHED))
+    unplanned = Exists(files.filter(session__job__state__in=STOPPED, dismissed_at=None))
     analyses = Analysis.objects.filter(field__session__slide=OuterRef("id"), is_current=True)
     # A file of a field fails with that field, and a bad label hides no parasite.
-    unusable_files = files.filter(fields=None, ignored=False).exclude(
+    unusable_files = files.filter(fields=None, ignored=False, dismissed_at=None).exclude(
         Q(problem="") | Q(name__iendswith="labels.csv")
     )
     stored_fields = fields.exclude(stored_at=None).order_by("session__created_at", "position")
@@ -63,25 +70,26 @@ def slides_with_state() -> QuerySet[Slide]:
             **{
                 f"{state}_field_count": _total("COUNT", fields.filter(state=state))
                 for state in FieldState.values
+                if state != FieldState.DISMISSED
             },
             unusable_file_count=_total("COUNT", unusable_files),
+            dismissed_file_count=_total("COUNT", files.exclude(dismissed_at=None)),
             thumbnail_field=Subquery(stored_fields.values("id")[:1]),
-            findings_are_candidates=Exists(
-                analyses.filter(Q(model__is_starter=True) | Q(model__card__simulated=True))
-            ),
         )
         .alias(findings_so_far=_total("SUM", analyses, "finding_count"))
         .annotate(
             state=Case(
-                When(~Exists(sessions), then=Value(SlideState.EMPTY.value)),
                 When(Exists(files.filter(AWAITED)), then=Value(SlideState.UPLOADING.value)),
                 When(
                     Exists(sessions.filter(job__state__in=UNFINISHED))
-                    | Q(pending_field_count__gt=0),
+                    | Q(pending_field_count__gt=0)
+                    # A slide that the server itself is making has a job before any session.
+                    | (working & ~Exists(sessions)),
                     then=Value(SlideState.ANALYSING.value),
                 ),
+                When(~Exists(files.filter(dismissed_at=None)), then=Value(SlideState.EMPTY.value)),
                 When(
-                    ~Exists(sessions.filter(_JOB_STOPPED))
+                    ~unplanned
                     & Q(field_count__gt=0, field_count=F("analysed_field_count"))
                     & Q(unusable_file_count=0),
                     then=Value(SlideState.ANALYSED.value),

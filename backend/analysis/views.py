@@ -4,7 +4,7 @@ from typing import Any
 from uuid import UUID
 
 import django_filters
-from django.db.models import F, Prefetch, QuerySet
+from django.db.models import Exists, F, OuterRef, Prefetch, QuerySet
 from drf_spectacular.utils import extend_schema
 from rest_framework import mixins
 from rest_framework.decorators import action
@@ -15,9 +15,10 @@ from backend.accounts.access import ScopedViewSet, require_role
 from backend.accounts.models import Role
 from backend.analysis import serializers, states
 from backend.analysis.models import Analysis, FieldState, Finding
-from backend.analysis.results import analyse_slide
+from backend.analysis.results import analyse_slide, estimates
 from backend.core.api import Filters, MarkPagination, validated
 from backend.core.records import create_once
+from backend.labels.models import Completion
 from backend.slides.models import Field, Slide
 from backend.slides.serializers import NewSlideSerializer
 
@@ -33,6 +34,13 @@ class SlideFilter(Filters):
     simulated = django_filters.BooleanFilter()
     state = django_filters.ChoiceFilter(choices=states.SlideState.choices)
     ordering = django_filters.OrderingFilter(fields=["created_at", "accession_number"])
+    labelled = django_filters.BooleanFilter(
+        method="filter_labelled", label="Has a field that is fully labelled for some class"
+    )
+
+    def filter_labelled(self, slides: QuerySet[Slide], name: str, wanted: bool) -> QuerySet[Slide]:
+        labelled = Exists(Completion.objects.filter(field__session__slide=OuterRef("id")))
+        return slides.filter(labelled if wanted else ~labelled)
 
 
 class SlideViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, ScopedViewSet[Slide]):
@@ -77,6 +85,14 @@ class SlideViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, ScopedViewS
             require_role(self.user, Role.MODEL_MANAGER, slide.site_id)
         analyse_slide(slide, model)
         return Response(self.get_serializer(self.get_object()).data, status=202)
+
+    @extend_schema(responses=serializers.EstimateSerializer(many=True))
+    @action(detail=True, pagination_class=None, filter_backends=[])
+    def estimates(self, request: Request, pk: UUID) -> Response:
+        """Such as parasitaemia, from unreviewed findings. None while `finding_count` is null."""
+        slide: Any = self.get_object()
+        lines = [] if slide.finding_count is None else estimates(slide)
+        return Response(serializers.EstimateSerializer(lines, many=True).data)
 
 
 class FieldFilter(Filters):

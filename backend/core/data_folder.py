@@ -19,14 +19,17 @@ def data_folder(*, demo: bool = False) -> Path:
     return Path(os.environ.get(DATA_DIR_VARIABLE) or user_data_path("hemolux"))
 
 
-def use_data_folder(folder: Path) -> None:
-    """Create `folder` and its secret on first use, and make it the one that settings read."""
-    folder = folder.expanduser().resolve()
+def create_data_folder(folder: Path) -> None:
+    """Create the folder and its secret, unless they exist."""
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    secret_path = folder / "secret"
     with FileLock(folder / "secret.lock"):
-        if not secret_path.exists():
-            write_durably(secret_path, secrets.token_urlsafe(48).encode())
+        if not (folder / "secret").exists():
+            write_durably(folder / "secret", secrets.token_urlsafe(48).encode())
+
+
+def use_data_folder(folder: Path) -> None:
+    """Make `folder` the one that settings read. Nothing is written."""
     os.environ[DATA_DIR_VARIABLE] = str(folder)
-    os.environ["HEMOLUX_SECRET_KEY"] = secret_path.read_text()
     os.environ["DJANGO_SETTINGS_MODULE"] = "backend.settings"
+    if (folder / "secret").exists():
+        os.environ["HEMOLUX_SECRET_KEY"] = (folder / "secret").read_text()

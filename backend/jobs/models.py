@@ -1,7 +1,7 @@
 from django.db import models
 from django.utils import timezone
 
-from backend.accounts.models import Site
+from backend.accounts.models import Role, Site
 from backend.core.records import Record
 
 
@@ -30,6 +30,9 @@ class Job(Record):
     site = models.ForeignKey(Site, models.PROTECT)
     kind = models.CharField(max_length=40, help_text="The name of its task")
     queue = models.CharField(max_length=20, choices=Queue)
+    role = models.CharField(
+        max_length=20, choices=Role, blank=True, help_text="Needed to cancel or retry it"
+    )
     title = models.TextField()
     arguments = models.JSONField(default=dict)
     # Plain ids, since slides come later in the order of imports.

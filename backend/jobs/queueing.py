@@ -8,6 +8,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from backend.accounts.models import Role
 from backend.core.errors import ConflictError
 from backend.jobs.broker import app
 from backend.jobs.models import STOPPED, Job, JobState, Queue
@@ -19,6 +20,8 @@ class JobKind:
 
     name: str
     queue: Queue
+    # Without one, anyone at the site may cancel and retry it.
+    role: Role | None = None
 
 
 def enqueue(
@@ -34,6 +37,7 @@ def enqueue(
     job = Job.objects.create(
         kind=kind.name,
         queue=kind.queue,
+        role=kind.role or "",
         site_id=site_id,
         title=title,
         arguments=arguments,

@@ -8,6 +8,7 @@ from backend.core.schema import pydantic_field
 from backend.microscopes.models import Microscope
 from backend.registry.models import Deployment, Model
 from hemolux.formats.model_file import Card
+from hemolux.optics.pattern import Pattern
 
 
 class AssaySerializer(serializers.Serializer[Any]):
@@ -17,6 +18,9 @@ class AssaySerializer(serializers.Serializer[Any]):
     healthy_classes = serializers.ListField(
         child=serializers.CharField(), help_text="No sign of disease, so left out of counts"
     )
+    settings_schema = serializers.DictField(
+        source="settings.model_json_schema", help_text="JSON Schema of a training's settings"
+    )
 
 
 class ModelSummarySerializer(serializers.ModelSerializer[Model]):
@@ -24,20 +28,29 @@ class ModelSummarySerializer(serializers.ModelSerializer[Model]):
     simulated = serializers.BooleanField(
         source="card.simulated", read_only=True, help_text="Trained on simulated data"
     )
+    exposures = serializers.IntegerField(
+        read_only=True, allow_null=True, help_text="In its pattern, if it has one"
+    )
+    frames = serializers.IntegerField(
+        read_only=True, allow_null=True, help_text="In the stack that its pattern was made for"
+    )
 
     class Meta:
         model = Model
-        fields = read_only_fields = ["id", "title", "threshold", "is_starter", "simulated"]
+        fields = read_only_fields = [
+            *("id", "title", "threshold", "is_starter", "simulated", "exposures", "frames")
+        ]
 
 
 class ModelSerializer(ModelSummarySerializer):
     classes = serializers.ListField(child=serializers.CharField(), read_only=True)
     card = pydantic_field(Card, read_only=True)
+    pattern = pydantic_field(Pattern, read_only=True, allow_null=True)
 
     class Meta(ModelSummarySerializer.Meta):
         fields = read_only_fields = [
             *ModelSummarySerializer.Meta.fields,
-            *("sha256", "assay", "classes", "card", "created_at"),
+            *("sha256", "assay", "classes", "card", "pattern", "objective_na", "created_at"),
         ]
 
 

@@ -7,8 +7,8 @@ import errno
 import hashlib
 import shutil
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import astuple, dataclass
 from typing import Any
 from uuid import UUID
 
@@ -16,6 +16,7 @@ from django.conf import settings
 from django.db import IntegrityError, transaction
 from django.db.models import Exists, OuterRef, QuerySet, Subquery, TextField, Value
 from django.db.models.functions import Concat
+from django.utils import timezone
 
 from backend.accounts.models import User
 from backend.core.durable import make_folder, write_at
@@ -30,7 +31,7 @@ from backend.core.records import create_once
 from backend.jobs.models import Queue, failure_of
 from backend.jobs.queueing import JobKind, enqueue
 from backend.microscopes.models import Microscope
-from backend.slides.models import AWAITED, Chunk, Field, File, Session, Slide
+from backend.slides.models import AWAITED, Chunk, Field, File, FileState, Session, Slide
 from hemolux.errors import InputError
 
 MAX_UPLOAD_BYTES = 20 * 10**9
@@ -48,6 +49,7 @@ class DeclaredFile:
     id: UUID
     name: str
     size_bytes: int
+    sha256: str
 
 
 @transaction.atomic
@@ -59,6 +61,7 @@ def declare_session(
     user: User,
     microscope: Microscope | None = None,
     optics: dict[str, Any] | None = None,
+    labels_complete: bool = False,
     chunk_bytes: int = DEFAULT_CHUNK_BYTES,
 ) -> tuple[Session, bool]:
     """Open a session, or find it if it was declared before. Says whether it is new."""
@@ -71,13 +74,16 @@ def declare_session(
         slide=slide,
         microscope=microscope,
         optics=optics or {},
+        labels_complete=labels_complete,
         chunk_bytes=chunk_bytes,
         defaults={"created_by": user},
     )
     if created:
         _create_files(session, files)
         _plan_when_ready(session)
-    elif {DeclaredFile(f.id, f.name, f.size_bytes) for f in session.files.all()} != set(files):
+    elif set(session.files.values_list("id", "name", "size_bytes", "sha256")) != set(
+        map(astuple, files)
+    ):
         raise IdTakenError
     return session, created
 
@@ -119,6 +125,22 @@ def abandon_session(session: Session) -> None:
     store_when_ready(session.fields.all())
 
 
+def dismiss_failures(session: Session, user: User) -> None:
+    """Let the slide do without the files that have failed. They stay on record."""
+    failed = [file for file in session.files.all() if file.state == FileState.FAILED]
+    for file in failed:
+        file.dismissed_by, file.dismissed_at = user, timezone.now()
+    File.objects.bulk_update(failed, ["dismissed_by", "dismissed_at"])
+
+
+def require_unchanged(files: Iterable[File]) -> None:
+    """Each chunk was sound, but a file that changed between two of them is spliced from both."""
+    for file in files:
+        with file.path.open("rb") as stream:
+            if hashlib.file_digest(stream, "sha256").hexdigest() != file.sha256:
+                raise InputError(f"{file.name}: it changed while being sent. Upload it again.")
+
+
 def store_when_ready(fields: QuerySet[Field]) -> None:
     """In a transaction: queue each field that has all its files, and fail each that never will."""
     files = File.objects.filter(fields=OuterRef("id"))
@@ -146,12 +168,15 @@ def missing_chunks(file: File) -> list[int]:
 
 
 def problems(session: Session) -> list[tuple[str, str]]:
-    """Everything that went wrong in a session, as pairs of file name and message."""
-    found = [(name, message) for name, message in session.planning_problems]
-    if failure := failure_of(session.job):
+    """What went wrong in a session and is not dismissed, as pairs of file name and message."""
+    files = [file for file in session.files.all() if file.state != FileState.DISMISSED]
+    names = {file.name for file in files}
+    found = [(name, message) for name, message in session.planning_problems if name in names]
+    if files and (failure := failure_of(session.job)):
         found.append(("", failure))
-    found += [(f.name, f.problem) for f in session.files.all() if f.abandoned and not f.ignored]
-    for field in session.fields.all():
+    found += [(file.name, file.problem) for file in files if file.abandoned and not file.ignored]
+    kept_fields = {field for file in files for field in file.fields.all()}
+    for field in filter(kept_fields.__contains__, session.fields.all()):
         messages = (failure_of(field.job), field.label_problem)
         found += [(field.name, message) for message in messages if message]
     return list(dict.fromkeys(found))
@@ -182,6 +207,7 @@ def _create_files(session: Session, files: Sequence[DeclaredFile]) -> None:
             position=position,
             name=file.name,
             size_bytes=file.size_bytes,
+            sha256=file.sha256,
             guides_plan=file.name.lower().endswith((".csv", ".toml")),
         )
         for position, file in enumerate(files)

@@ -29,6 +29,9 @@ class Session(Record):
     slide = models.ForeignKey(Slide, models.PROTECT, related_name="sessions")
     microscope = models.ForeignKey(Microscope, models.PROTECT, null=True)
     optics = models.JSONField(default=dict, help_text="Overrides setup.toml")
+    labels_complete = models.BooleanField(
+        default=False, help_text="labels.csv covers every class of the assay, even those it lacks"
+    )
     chunk_bytes = models.PositiveIntegerField(help_text="The size of every chunk but a file's last")
     created_by = models.ForeignKey(User, models.PROTECT)
     job = models.OneToOneField(
@@ -43,6 +46,7 @@ class FileState(models.TextChoices):
     STORED = "stored"
     IGNORED = "ignored"
     FAILED = "failed"
+    DISMISSED = "dismissed"
 
 
 class File(Record):
@@ -54,11 +58,14 @@ class File(Record):
     position = models.PositiveIntegerField()
     name = models.TextField(help_text="The user's name for it, relative to the folder")
     size_bytes = models.PositiveBigIntegerField()
+    sha256 = models.CharField(max_length=64, help_text="As declared, before any chunk was sent")
     received_bytes = models.PositiveBigIntegerField(default=0)
     guides_plan = models.BooleanField(help_text="Fields cannot be planned until it has arrived")
     ignored = models.BooleanField(default=False)
     abandoned = models.BooleanField(default=False)
     problem = models.TextField(blank=True)
+    dismissed_by = models.ForeignKey(User, models.PROTECT, null=True)
+    dismissed_at = models.DateTimeField(null=True)
 
     class Meta:
         ordering = ["position"]
@@ -86,7 +93,7 @@ class File(Record):
         if self.ignored:
             return FileState.IGNORED
         if self.failure:
-            return FileState.FAILED
+            return FileState.DISMISSED if self.dismissed_at else FileState.FAILED
         planned = self.session.job and self.session.job.state == JobState.SUCCEEDED
         if planned and all(field.stored_at for field in self.fields.all()):
             return FileState.STORED

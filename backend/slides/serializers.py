@@ -28,6 +28,7 @@ class NewFileSerializer(serializers.Serializer[Any]):
         max_length=1024, trim_whitespace=False, help_text="Relative to the folder, with /"
     )
     size_bytes = serializers.IntegerField(min_value=0)
+    sha256 = serializers.RegexField("^[0-9a-f]{64}$", help_text="Of the whole file, in lower case")
 
 
 class NewSessionSerializer(serializers.Serializer[Any]):
@@ -35,6 +36,9 @@ class NewSessionSerializer(serializers.Serializer[Any]):
     slide = VisibleRelatedField(Slide)
     microscope = VisibleRelatedField(Microscope, required=False, allow_null=True)
     optics = pydantic_field(Optics, required=False, help_text="Overrides setup.toml")
+    labels_complete = serializers.BooleanField(
+        required=False, help_text="labels.csv covers every class of the assay, even those it lacks"
+    )
     chunk_bytes = serializers.IntegerField(
         min_value=ingest.MIN_CHUNK_BYTES, max_value=ingest.MAX_CHUNK_BYTES, required=False
     )
@@ -49,11 +53,15 @@ class FileSerializer(serializers.ModelSerializer[File]):
     state = serializers.ChoiceField(FileState.choices, read_only=True)
     reason = serializers.CharField(source="failure", read_only=True, help_text="Why it failed")
     missing_chunks = serializers.SerializerMethodField()
+    dismissed_by = serializers.CharField(
+        source="dismissed_by.username", read_only=True, allow_null=True
+    )
 
     class Meta:
         model = File
         fields = read_only_fields = [
-            *("id", "name", "size_bytes", "received_bytes", "missing_chunks", "state", "reason")
+            *("id", "name", "size_bytes", "received_bytes", "missing_chunks", "state", "reason"),
+            *("sha256", "dismissed_by", "dismissed_at"),
         ]
 
     def get_missing_chunks(self, file: File) -> list[int]:
@@ -81,7 +89,7 @@ class SessionSerializer(serializers.ModelSerializer[Session]):
         model = Session
         fields = read_only_fields = [
             *("id", "slide", "microscope", "optics", "chunk_bytes", "job", "files", "problems"),
-            *("created_by", "created_at"),
+            *("labels_complete", "created_by", "created_at"),
         ]
 
     @extend_schema_field(ProblemSerializer(many=True))
@@ -100,17 +108,10 @@ class CaptureSerializer(serializers.Serializer[Any]):
     frames = serializers.IntegerField()
     dtype = serializers.CharField()
     is_colour = serializers.BooleanField()
+    bright_frame = serializers.IntegerField(help_text="The frame nearest to plain bright field")
     optics = pydantic_field(Optics)
     levels = LevelSerializer(many=True, help_text="Level 0 is full size, and each next is half")
     tile_pixels = serializers.SerializerMethodField()
 
     def get_tile_pixels(self, capture: dict[str, Any]) -> int:
         return TILE_PIXELS
-
-
-class PictureQuerySerializer(serializers.Serializer[Any]):
-    frame = serializers.IntegerField(
-        min_value=0,
-        required=False,
-        help_text="One frame, in grey. The default is a photograph's colour, or frame 0.",
-    )

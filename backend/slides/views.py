@@ -1,11 +1,9 @@
-"""Uploads and pictures. Slides and fields are listed by `analysis`, which knows their results."""
+"""Uploads. Slides, fields and pictures are served by `analysis`, which knows their results."""
 
 from uuid import UUID
 
 import django_filters
 from django.db.models import F, Prefetch
-from django.http import HttpResponse
-from django.utils.cache import patch_cache_control
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import mixins
@@ -16,11 +14,10 @@ from rest_framework.response import Response
 
 from backend.accounts.access import ScopedViewSet
 from backend.core.api import OCTET_STREAM, BytesParser, Filters, body_bytes, validated
-from backend.slides import ingest, serializers, tiles
+from backend.slides import ingest, serializers
 from backend.slides.models import Chunk, Field, File, Session
 
 CHECKSUM_HEADER = "X-Chunk-SHA256"
-_PICTURE_CACHE_SECONDS = 7 * 24 * 3600
 
 
 class SessionFilter(Filters):
@@ -34,6 +31,7 @@ class SessionViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, ScopedVie
         Session.objects.select_related("created_by", "job")
         .prefetch_related(
             Prefetch("fields", Field.objects.select_related("job").order_by("position")),
+            Prefetch("files", File.objects.select_related("dismissed_by")),
             Prefetch("files__fields", Field.objects.select_related("job")),
             Prefetch(
                 "files__chunks",
@@ -64,6 +62,13 @@ class SessionViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, ScopedVie
         ingest.abandon_session(self.get_object())
         return self.retrieve(request)
 
+    @extend_schema(request=None)
+    @action(detail=True, methods=["post"])
+    def dismiss(self, request: Request, pk: UUID) -> Response:
+        """Let the slide do without the files that have failed. They stay on record."""
+        ingest.dismiss_failures(self.get_object(), self.user)
+        return self.retrieve(request)
+
 
 class FileViewSet(ScopedViewSet[File]):
     queryset = File.objects.all()
@@ -88,38 +93,3 @@ class FileViewSet(ScopedViewSet[File]):
             file.id, index, body_bytes(request), sha256=request.headers[CHECKSUM_HEADER]
         )
         return Response(serializers.ReceiptSerializer(file).data)
-
-
-_picture_schema = extend_schema(
-    parameters=[serializers.PictureQuerySerializer],
-    responses={(200, "image/jpeg"): OpenApiTypes.BINARY},
-)
-
-
-class PictureViewSet(ScopedViewSet[Field]):
-    queryset = Field.objects.all()
-
-    @_picture_schema
-    @action(detail=True, url_path="tiles/<int:level>/<int:column>/<int:row>")
-    def tile(self, request: Request, pk: UUID, level: int, column: int, row: int) -> HttpResponse:
-        """A square display tile, counted from the top left. Level 0 is full size."""
-        return _picture(tiles.render_tile(self.get_object(), level, column, row, _frame(request)))
-
-    @_picture_schema
-    @action(detail=True)
-    def thumbnail(self, request: Request, pk: UUID) -> HttpResponse:
-        """The whole field, at most 256 pixels a side."""
-        return _picture(tiles.render_thumbnail(self.get_object(), _frame(request)))
-
-
-def _frame(request: Request) -> int | None:
-    query = serializers.PictureQuerySerializer(data=request.query_params)
-    query.is_valid(raise_exception=True)
-    return query.validated_data.get("frame")
-
-
-def _picture(jpeg: bytes) -> HttpResponse:
-    response = HttpResponse(jpeg, content_type="image/jpeg")
-    # Stored pixels never change. The response varies by cookie, so another login reuses none.
-    patch_cache_control(response, private=True, immutable=True, max_age=_PICTURE_CACHE_SECONDS)
-    return response

@@ -47,7 +47,6 @@ def test_findings_are_the_librarys_own(technician, site):
     count = len(technician.rows("findings/", slide=slide["id"]))
     assert summary(technician, slide) == ("analysed", count)
     assert field["analysis"]["model"]["threshold"] == model.manifest.threshold
-    assert technician.rows("slides/")[0]["findings_are_candidates"]
 
 
 @pytest.mark.usefixtures("nothing_is_found")
@@ -142,7 +141,7 @@ def test_reanalysis_runs_once_per_model_and_keeps_labels(technician, manager, si
 
 
 def test_a_model_that_cannot_run_fails_the_field(technician, manager, site):
-    broken = add_model(manager, "Broken", parameters={})
+    broken = add_model(manager, "Broken", graphs={"detector": b"no graph"})
     manager.create("deployments/", model=broken["id"], site=site["id"])
     slide = technician.upload(site, {"a.png": smear()})
     run_jobs()

@@ -129,7 +129,9 @@ def test_commands_make_sites_users_and_links(server):
     assert link.startswith(f"{server.url}/sign-in#token=")
     with ApiClient(server.url) as client:
         sites = client.sign_in_with_link(link)["sites"]
-    assert sites == [{"id": site_id, "name": "West clinic", "roles": ["expert"]}]
+    assert sites == [
+        {"id": site_id, "name": "West clinic", "simulated": False, "roles": ["expert"]}
+    ]
 
     refused = server.run("add-user", "lost", "--site", "Nowhere")
     assert "no site named Nowhere" in refused.stderr

@@ -1,3 +1,7 @@
+import numpy as np
+
+from hemolux.optics.capture import Light
+from hemolux.optics.pattern import Pattern
 from tests.support.service import (
     OCTETS,
     add_model,
@@ -6,6 +10,7 @@ from tests.support.service import (
     model_variant,
     run_jobs,
     smear,
+    tiff,
 )
 
 
@@ -25,6 +30,7 @@ def test_damaged_or_foreign_model_is_refused(site):
     for content, cause in [
         (b"", "not a Hemolux model"),
         (model_variant("Cut short")[:-100], "damaged"),
+        (model_variant("Emptied", parameters={}), "damaged manifest"),
         (model_variant("Foreign", assay="sputum"), "no assay named 'sputum'"),
     ]:
         refused = manager.post("models/", content=content, headers=OCTETS)
@@ -56,6 +62,27 @@ def test_the_nearest_and_newest_deployment_analyses(installation_admin, site, ot
     admin.create("deployments/", model=starter["id"], site=site["id"])
     assert model_used() == starter
     assert len(admin.rows("deployments/")) == 4
+
+
+def test_a_real_photograph_is_left_to_no_simulated_model_and_no_pattern(site):
+    manager = member(site, "model_manager")
+    pattern = Pattern(drive=[[1, 0, 0]], lights=[Light()] * 3)
+    for model in (
+        add_model(manager, "Simulated", simulated=True),
+        add_model(manager, "Patterned", pattern=pattern),
+    ):
+        manager.create("deployments/", model=model["id"], site=site["id"])
+
+    def model_used(files):
+        slide = manager.upload(site, files)
+        run_jobs("plan_session", "store_field")
+        manager.create(f"slides/{slide['id']}/analyse/")
+        [analysis] = manager.rows("analyses/", slide=slide["id"])
+        return analysis["model"]
+
+    assert model_used({"a.png": smear()})["is_starter"]
+    assert model_used({"a.png": smear(), "setup.toml": b"simulated = true"})["title"] == "Simulated"
+    assert model_used({"a.tif": tiff(np.ones((3, 8, 8), "u2"))})["title"] == "Patterned"
 
 
 def test_deploying_needs_authority_over_the_place(site, technician):

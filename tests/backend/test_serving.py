@@ -6,6 +6,7 @@ import subprocess
 import sys
 
 import psutil
+import pytest
 
 from tests.support.server import COMMAND, Server
 from tests.support.waiting import wait_for
@@ -43,9 +44,9 @@ def test_serve_restarts_its_children_and_stops_cleanly(tmp_path):
     assert server.process.returncode == 0
 
 
-def test_demo_has_a_site_and_leaves_no_orphan_even_when_killed(tmp_path):
+def test_demo_is_made_once_and_leaves_no_orphan_even_when_killed(tmp_path):
     with Server(tmp_path, command="demo") as server:
-        assert [site["name"] for site in server.admin.rows("sites/")] == ["Demo clinic"]
+        slides = [slide["id"] for slide in server.admin.rows("slides/")]
         server.admin.create("auth/password/", new_password="giemsa at ten percent")
         first_link = server.printed_link.partition("#")[2]
         children = psutil.Process(server.process.pid).children()
@@ -54,6 +55,20 @@ def test_demo_has_a_site_and_leaves_no_orphan_even_when_killed(tmp_path):
 
         server.start()
         assert server.printed_link.partition("#")[2] not in ("", first_link)
+        again = server.signed_in(server.printed_link).rows("slides/")
+        assert [slide["id"] for slide in again] == slides != []
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [["--help"], ["help"], ["spectacular"], ["demo", "--help"], ["sign-in-link", "admin"]],
+    ids=" ".join,
+)
+def test_only_a_server_creates_the_data_folder(tmp_path, arguments):
+    command = [*COMMAND, *arguments, "--data-dir", tmp_path / "data"]
+    result = subprocess.run(command, capture_output=True, text=True)
+    assert result.stdout or "No server has run" in result.stderr
+    assert not (tmp_path / "data").exists()
 
 
 def test_a_taken_port_is_explained(tmp_path):

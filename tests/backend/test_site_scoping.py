@@ -32,7 +32,13 @@ def fill(admin, site, name):
     [session] = admin.rows("sessions/", slide=slide["id"])
     [field] = admin.rows("fields/", slide=slide["id"])
     user = admin.create("users/", username=name, roles=[{"site": site["id"], "role": "expert"}])
+    labels = b"file,class,x,y,slide\na.png,parasite,9,9,1\nb.png,parasite,9,9,2\n"
+    pair = admin.upload(site, {"a.png": smear(), "b.png": smear(), "labels.csv": labels})
+    run_jobs()
+    training = admin.create("trainings/", assay="thick", slides=[pair["id"]], title=name)
+    admin.create(f"jobs/{training['job']['id']}/cancel/")
     return {
+        "trainings": training["id"],
         "tokens": admin.create("tokens/", name=name)["id"],
         "sites": site["id"],
         "users": user["id"],
@@ -98,6 +104,8 @@ def test_another_sites_ids_in_a_body_are_not_found(ours, outsider, other_site):
         ("sessions/", {**session, "slide": ours["slides"]}),
         ("sessions/", {**session, "microscope": ours["microscopes"]}),
         ("labels/", {"id": new_id(), "version": 1, "field": ours["fields"], "class_name": "x"}),
+        ("trainings/", {"assay": "thick", "slides": [ours["slides"]], "title": "theirs"}),
+        ("trainings/preview/", {"assay": "thick", "slides": [ours["slides"]]}),
         ("microscopes/", {"site": ours["sites"], "name": "theirs"}),
         ("deployments/", {**deployment, "site": ours["sites"]}),
         ("deployments/", {**deployment, "microscope": ours["microscopes"]}),
@@ -112,9 +120,9 @@ def test_colliding_ids_leak_and_overwrite_nothing(admin, ours, outsider, other_s
     slide = outsider.upload(other_site, {"a.png": smear()})
     run_jobs()
     [field] = outsider.rows("fields/")
-    [label] = admin.rows("labels/")
+    [label] = admin.rows("labels/", field=ours["fields"])
     before = [admin.rows(path) for path in ("slides/", "sessions/", "labels/")]
-    file = {"id": new_id(), "name": "b.png", "size_bytes": 0}
+    [file] = declared({"b.png": b""})
     session = {"id": new_id(), "slide": slide["id"], "files": [file]}
     messages = {
         error_of(outsider.post(path, json=body), 409)["message"]

@@ -1,10 +1,12 @@
 import io
 
 import numpy as np
-import tifffile
+import pytest
 from PIL import Image
 
-from tests.support.service import encoded, error_of, run_jobs
+from hemolux.optics.capture import Light
+from hemolux.optics.pattern import Pattern
+from tests.support.service import add_model, encoded, error_of, member, run_jobs, tiff
 
 
 def stored_field(client, site, name, content):
@@ -44,16 +46,49 @@ def test_tiles_show_the_right_part_of_each_level(technician, site):
     assert "Cookie" in headers["Vary"]
 
 
-def test_a_frame_of_a_stack_is_scaled_by_the_display_range(technician, site):
-    stack = np.array([1000, 2000, 4000, 4000], np.uint16)[:, None, None].repeat(40, 1).repeat(50, 2)
-    file = io.BytesIO()
-    tifffile.imwrite(file, stack, photometric="minisblack")
-    field = stored_field(technician, site, "stack.tif", file.getvalue())
-    greys = [
-        picture(technician, f"fields/{field['id']}/tiles/0/0/0/?frame={frame}").getpixel((5, 5))
-        for frame in range(3)
-    ]
-    assert greys == [0, 85, 255]
+def shown(client, field, query=""):
+    tile = picture(client, f"fields/{field['id']}/tiles/0/0/0/?{query}")
+    return np.asarray(tile, float)[:40, :48]
+
+
+def likeness(first, second):
+    return np.corrcoef(first.ravel(), second.ravel())[0, 1]
+
+
+@pytest.fixture
+def stack():
+    """Dim dark field, then bright field off the axis and on it, each with its own picture."""
+    rows, columns = np.mgrid[:40, :48]
+    return np.stack([rows // 4, 2000 + 20 * columns, 2000 + 10 * (rows + columns)]).astype("u2")
+
+
+def test_a_stack_opens_in_bright_field_and_its_dark_field_is_visible(technician, site, stack):
+    lights = b"na_x,na_y,wavelength_nm\n0.7,0,630\n0,0.2,530\n0,0,480\n"
+    slide = technician.upload(site, {"stack.tif": tiff(stack), "frames.csv": lights})
+    run_jobs()
+    [field] = technician.rows("fields/", slide=slide["id"])
+    assert likeness(shown(technician, field), stack[2]) > 0.99
+    dark = shown(technician, field, "frame=0")
+    assert likeness(dark, stack[0]) > 0.99
+    assert np.ptp(dark) > 240
+    first = technician.read(f"fields/{field['id']}/lights/")["lights"][0]
+    assert (first["na_x"], first["na_y"], first["wavelength_nm"]) == (0.7, 0, 630)
+
+
+def test_a_stack_with_no_angles_opens_on_its_brightest_frame(technician, site, stack):
+    assert stored_field(technician, site, "s.tif", tiff(stack))["capture"]["bright_frame"] == 1
+
+
+def test_an_exposure_is_the_sum_that_the_pattern_makes(site, stack):
+    manager = member(site, "model_manager")
+    pattern = Pattern(drive=[[0, 0, 1], [1, 0.01, 0]], lights=[Light()] * 3)
+    model = add_model(manager, "Patterned", pattern=pattern)["id"]
+    field = stored_field(manager, site, "stack.tif", tiff(stack))
+    exposure = shown(manager, field, f"model={model}&exposure=1")
+    assert likeness(exposure, stack[0] + 0.01 * stack[1]) > 0.99
+    plain = add_model(manager, "Plain")["id"]
+    for query in (f"model={model}&exposure=2", f"model={plain}"):
+        error_of(manager.get(f"fields/{field['id']}/thumbnail/?{query}"), 404)
 
 
 def test_thumbnail_is_upright_small_and_has_no_exif(technician, site):

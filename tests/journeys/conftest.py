@@ -29,13 +29,13 @@ def server(browser, tmp_path_factory):
 
 @pytest.fixture
 def open_clinic(browser, server):
-    """Makes a site with one technician, who has a signed-in `tab` and an `api` client."""
+    """Makes a site with one user, who has a signed-in `tab` and an `api` client."""
     with ExitStack() as tabs:
 
-        def open_clinic(origin=server.url, **context_options):
+        def open_clinic(origin=server.url, role="technician", **context_options):
             suffix = uuid.uuid4().hex[:8]
             site = server.add_site(f"Clinic {suffix}")
-            user = server.add_user(f"technician-{suffix}", site)
+            user = server.add_user(f"{role}-{suffix}", site, role)
             tab = tabs.enter_context(closing(Tab(browser, origin, **context_options)))
             tab.follow_link(server.sign_in_link(user))
             return SimpleNamespace(

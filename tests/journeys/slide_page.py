@@ -10,12 +10,14 @@ from playwright.sync_api import expect
 from tests.support.waiting import wait_for
 
 
-def upload_slide(page, accession_number, paths, *, assay="thick", pixel_size=""):
+def upload_slide(page, accession_number, paths, *, assay="thick", pixel_size="", site=None):
     """Fill in a new slide, and drop files or folders on it as a file manager does."""
     page.get_by_role("link", name="New slide").first.click()
     page.get_by_label("Accession number").fill(accession_number)
     page.get_by_label("Assay").select_option(assay)
     page.get_by_label("Pixel size").fill(pixel_size)
+    if site:
+        page.get_by_label("Site").select_option(label=site)
     dragged = {"items": [], "files": [str(path) for path in paths], "dragOperationsMask": 1}
     devtools = page.context.new_cdp_session(page)
     for step in ("dragEnter", "dragOver", "drop"):

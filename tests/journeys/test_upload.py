@@ -105,6 +105,30 @@ def test_a_truncated_file_is_named_and_the_others_arrive(clinic, film):
         [re.compile(r"1\.jpg\d+ candidates"), "2.jpgFailed", re.compile(r"3\.jpg\d+ candidates")]
     )
 
+    clinic.page.on("dialog", lambda dialog: dialog.accept())
+    slide.header.get_by_role("button", name="Dismiss 1 file").click()
+    slide.expect_state("Analysed")
+    expect(slide.problems).to_have_count(0)
+    slide.header.get_by_text("1 dismissed file").click()
+    expect(slide.header.get_by_text(f"dismissed by {clinic.user['username']}")).to_be_visible()
+
+
+def test_a_user_of_two_sites_must_choose_one(server, clinic, film):
+    other = server.add_site("Hill clinic")
+    server.admin.create("roles/", user=clinic.user["id"], site=other["id"], role="technician")
+    page = clinic.page
+    page.goto("/slides/new")
+    expect(page.get_by_label("Site")).to_have_value("")
+    assert page.get_by_label("Site").evaluate("select => select.validity.valueMissing")
+    page.get_by_role("link", name="Cancel").click()
+    slide = upload_slide(page, "27-0010", [film[0] / "1.jpg"], site="Hill clinic")
+    assert clinic.api.read(f"slides/{slide.id}/")["site"] == other["id"]
+
+    page.get_by_role("link", name="Slides").click()
+    expect(page.get_by_role("row", name="27-0010")).to_contain_text("Hill clinic")
+    page.get_by_label("Site").select_option(label=clinic.site["name"])
+    expect(page.get_by_text("No slide matches")).to_be_visible()
+
 
 def test_an_unsuitable_field_never_reads_as_a_negative(open_clinic, tmp_path):
     clinic = open_clinic(viewport={"width": 360, "height": 740})
@@ -123,8 +147,11 @@ def test_an_unsuitable_field_never_reads_as_a_negative(open_clinic, tmp_path):
     expect(slide.header).to_contain_text("<b>27-0004</b>Simulated")
     expect(page.get_by_text("5 µm, as stated", exact=True)).to_be_visible()
     page.keyboard.press(".")
-    expect(slide.panel).to_contain_text("2 of 4")
+    expect(slide.panel).to_contain_text("2, of 0 to 3")
     wait_for(lambda: slide.screen()[180, 180].min() > 250)
+    page.keyboard.press(",")
+    page.keyboard.press(",")
+    wait_for(lambda: slide.screen()[180, 180].max() < 5)
     assert page.evaluate("document.documentElement.scrollWidth") == 360
 
     page.keyboard.press("s")

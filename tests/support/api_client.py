@@ -31,14 +31,14 @@ class ApiClient(httpx.Client):
         self.get("auth/me/")
         return self.create("auth/link/", token=link.partition("#token=")[2])
 
-    def upload(self, site, files, *, accession_number="A-1", **session):
+    def upload(self, site, files, *, accession_number="A-1", assay="thick", **session):
         """Make a slide from {name: bytes}, and return it without waiting for its analysis."""
-        slide = self.add_slide(site, accession_number)
+        slide = self.add_slide(site, accession_number, assay)
         self.send_files(self.declare(slide, files, **session), files)
         return slide
 
-    def add_slide(self, site, accession_number="A-1"):
-        details = {"site": site["id"], "accession_number": accession_number, "assay": "thick"}
+    def add_slide(self, site, accession_number="A-1", assay="thick"):
+        details = {"site": site["id"], "accession_number": accession_number, "assay": assay}
         return self.create("slides/", id=new_id(), **details)
 
     def declare(self, slide, files, **session):
@@ -75,7 +75,15 @@ def new_id():
 
 
 def declared(files):
-    return [{"id": new_id(), "name": name, "size_bytes": len(files[name])} for name in files]
+    return [
+        {
+            "id": new_id(),
+            "name": name,
+            "size_bytes": len(content),
+            "sha256": hashlib.sha256(content).hexdigest(),
+        }
+        for name, content in files.items()
+    ]
 
 
 def chunks(file, content, chunk_bytes):

@@ -34,7 +34,7 @@ class Server:
     def __enter__(self):
         try:
             self.start()
-            self.admin = self._signed_in(self.printed_link)
+            self.admin = self.signed_in(self.printed_link)
         except BaseException:
             self.stop()
             raise
@@ -93,9 +93,9 @@ class Server:
         return self.admin.create(f"users/{user['id']}/sign-in-link/")["url"]
 
     def client(self, user):
-        return self._signed_in(self.sign_in_link(user))
+        return self.signed_in(self.sign_in_link(user))
 
-    def _signed_in(self, link):
+    def signed_in(self, link):
         client = ApiClient(self.url)
         self._clients.append(client)
         client.sign_in_with_link(link)

@@ -6,12 +6,15 @@ from functools import cache
 
 import httpx
 import pytest
+import tifffile
 from django.core.cache import cache as django_cache
 from django.core.wsgi import get_wsgi_application
 from PIL import Image
 
 import workers.analysis
-import workers.ingest  # noqa: F401 (importing a task registers it)
+import workers.demo
+import workers.ingest
+import workers.training  # noqa: F401 (importing a task registers it)
 from backend.accounts.credentials import issue_link
 from backend.accounts.models import Membership, Site, User
 from backend.accounts.users import create_user
@@ -62,7 +65,7 @@ def installation_admin(installation):
 
 
 def add_site(name):
-    return {"id": str(Site.objects.create(name=name).id), "name": name}
+    return {"id": str(Site.objects.create(name=name).id), "name": name, "simulated": False}
 
 
 def anonymous():
@@ -101,17 +104,23 @@ def encoded(pixels, format="PNG", **options):
     return file.getvalue()
 
 
+def tiff(frames):
+    file = io.BytesIO()
+    tifffile.imwrite(file, frames, photometric="minisblack")
+    return file.getvalue()
+
+
 @cache
 def smear(seed=0):
     return encoded(draw_smear(seed)[0], compress_level=1)
 
 
-def model_variant(title, **changes):
+def model_variant(title, *, simulated=False, graphs=None, **changes):
     """The starter's network as another model file."""
     starter = Model.load(get_assay("thick").starter_path)
-    card = starter.manifest.card.model_copy(update={"title": title})
+    card = starter.manifest.card.model_copy(update={"title": title, "simulated": simulated})
     manifest = starter.manifest.model_copy(update={"card": card, **changes})
-    return replace(starter, manifest=manifest).to_bytes()
+    return replace(starter, manifest=manifest, graphs=graphs or starter.graphs).to_bytes()
 
 
 def add_model(client, title, **changes):

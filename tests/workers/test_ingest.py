@@ -4,7 +4,7 @@ from backend.jobs.models import Job
 from backend.slides.models import Field
 from hemolux.formats.ome_zarr import open_stored
 from tests.support.api_client import chunks
-from tests.support.service import encoded, error_of, run_jobs
+from tests.support.service import encoded, error_of, run_jobs, smear
 
 PIXELS = np.random.default_rng(0).integers(0, 256, (40, 60, 3), np.uint8)
 PHOTO = encoded(PIXELS)
@@ -126,3 +126,35 @@ def test_images_are_not_read_without_an_abandoned_setup(technician, site):
     photo = technician.read(f"sessions/{session['id']}/")["files"][0]
     assert photo["state"] == "failed"
     assert "setup.toml" in photo["reason"]
+
+
+def test_a_file_that_changed_between_chunks_is_never_stored(technician, site):
+    before, after = (encoded(np.full((200, 200, 3), grey, np.uint8), "BMP") for grey in (50, 200))
+    slide = technician.add_slide(site)
+    session = technician.declare(slide, {"a.bmp": before}, chunk_bytes=1 << 16)
+    path, chunk, headers = next(chunks(session["files"][0], before, 1 << 16))
+    technician.put(path, content=chunk, headers=headers)
+    technician.send_files(technician.read(f"sessions/{session['id']}/"), {"a.bmp": after})
+    run_jobs()
+    [field] = technician.rows("fields/")
+    assert (field["state"], field["capture"]) == ("failed", None)
+    assert field["reason"] == "a.bmp: it changed while being sent. Upload it again."
+
+
+def test_an_image_in_an_unread_format_is_a_problem_and_other_files_are_not(technician, site):
+    others = dict.fromkeys(["notes.txt", "._b.czi", "outlines/a.png"], b"x")
+    session, _ = ingest(
+        technician, site, {"a.png": smear(), "b.CZI": b"x", "c.gif": b"x", **others}
+    )
+    assert [file["state"] for file in session["files"]] == [
+        *("stored", "failed", "failed", "ignored", "ignored", "ignored")
+    ]
+    assert [problem["file_name"] for problem in session["problems"]] == ["b.CZI", "c.gif"]
+    assert technician.read(f"slides/{session['slide']}/")["state"] == "incomplete"
+
+
+def test_a_session_can_vouch_for_the_classes_that_its_labels_lack(technician, site):
+    files = {"a.png": PHOTO, "unmentioned.png": PHOTO, "labels.csv": b"file,class\na.png,\n"}
+    _, fields = ingest(technician, site, files, labels_complete=True)
+    assert fields["a.png"]["complete_classes"] == ["parasite", "white_cell"]
+    assert fields["unmentioned.png"]["complete_classes"] == []

@@ -27,3 +27,10 @@ export function useMe(): Me {
   if (!me) throw new Error("useMe needs a signed-in user");
   return me;
 }
+
+/** The sites where the user may train and deploy models. */
+export function useManagedSites(): Me["sites"] {
+  return useMe().sites.filter(({ roles }) =>
+    roles.some((role) => role === "model_manager" || role === "admin"),
+  );
+}

@@ -191,6 +191,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/fields/{id}/lights/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description The light behind each frame. */
+        get: operations["fields_lights_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/fields/{id}/thumbnail/": {
         parameters: {
             query?: never;
@@ -518,6 +535,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/sessions/{id}/dismiss/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Let the slide do without the files that have failed. They stay on record. */
+        post: operations["sessions_dismiss_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/sites/": {
         parameters: {
             query?: never;
@@ -606,6 +640,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/slides/{id}/estimates/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description Such as parasitaemia, from unreviewed findings. None while `finding_count` is null. */
+        get: operations["slides_estimates_list"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/tokens/": {
         parameters: {
             query?: never;
@@ -636,6 +687,58 @@ export interface paths {
         post?: never;
         /** @description Your own tokens, for scripts. Deleting one revokes it. */
         delete: operations["tokens_destroy"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/trainings/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description Training runs, newest first. Cancel or retry one through its job. */
+        get: operations["trainings_list"];
+        put?: never;
+        /** @description Train on the slides' fully labelled fields, as a model manager. */
+        post: operations["trainings_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/trainings/{id}/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description Training runs, newest first. Cancel or retry one through its job. */
+        get: operations["trainings_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/trainings/preview/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description What training on these slides would use, or why it would be refused. */
+        post: operations["trainings_preview_create"];
+        delete?: never;
         options?: never;
         head?: never;
         patch?: never;
@@ -739,6 +842,10 @@ export interface components {
             classes: string[];
             /** @description No sign of disease, so left out of counts */
             healthy_classes: string[];
+            /** @description JSON Schema of a training's settings */
+            settings_schema: {
+                [key: string]: unknown;
+            };
         };
         /**
          * @description * `thick` - thick
@@ -752,6 +859,8 @@ export interface components {
             frames: number;
             dtype: string;
             is_colour: boolean;
+            /** @description The frame nearest to plain bright field */
+            bright_frame: number;
             optics: components["schemas"]["Optics"];
             /** @description Level 0 is full size, and each next is half */
             levels: components["schemas"]["Level"][];
@@ -840,6 +949,16 @@ export interface components {
                 [key: string]: string;
             };
         };
+        Estimate: {
+            name: string;
+            /** Format: double */
+            value: number;
+            unit: string;
+            /** @description 95%, for sampling alone */
+            interval: number[] | null;
+            /** @description The counts behind it */
+            basis: string;
+        };
         Fault: {
             code: string;
             message: string;
@@ -879,9 +998,10 @@ export interface components {
          *     * `analysed` - Analysed
          *     * `unsuitable` - Unsuitable
          *     * `failed` - Failed
+         *     * `dismissed` - Dismissed
          * @enum {string}
          */
-        FieldState: "pending" | "analysed" | "unsuitable" | "failed";
+        FieldState: "pending" | "analysed" | "unsuitable" | "failed" | "dismissed";
         File: {
             /** Format: uuid */
             readonly id: string;
@@ -893,6 +1013,11 @@ export interface components {
             readonly state: components["schemas"]["FileState"];
             /** @description Why it failed */
             readonly reason: string;
+            /** @description As declared, before any chunk was sent */
+            readonly sha256: string;
+            readonly dismissed_by: string | null;
+            /** Format: date-time */
+            readonly dismissed_at: string | null;
         };
         /**
          * @description * `receiving` - Receiving
@@ -900,9 +1025,10 @@ export interface components {
          *     * `stored` - Stored
          *     * `ignored` - Ignored
          *     * `failed` - Failed
+         *     * `dismissed` - Dismissed
          * @enum {string}
          */
-        FileState: "receiving" | "received" | "stored" | "ignored" | "failed";
+        FileState: "receiving" | "received" | "stored" | "ignored" | "failed" | "dismissed";
         Finding: {
             /** Format: uuid */
             readonly id: string;
@@ -1014,6 +1140,55 @@ export interface components {
             width: number;
             height: number;
         };
+        /**
+         * Light
+         * @description The light behind one frame. `na_x` runs along columns and `na_y` along rows.
+         */
+        Light: {
+            /**
+             * Role
+             * @default sample
+             */
+            role?: components["schemas"]["LightRoleEnum"];
+            /**
+             * Na X
+             * @default null
+             */
+            na_x?: number | null;
+            /**
+             * Na Y
+             * @default null
+             */
+            na_y?: number | null;
+            /**
+             * Wavelength Nm
+             * @default null
+             */
+            wavelength_nm?: number | null;
+            /**
+             * Mode
+             * @default transmission
+             */
+            mode?: components["schemas"]["ModeEnum"];
+            /**
+             * Exposure Ms
+             * @default null
+             */
+            exposure_ms?: number | null;
+        };
+        /** @enum {string} */
+        LightRoleEnum: "sample" | "dark" | "bright";
+        Lights: {
+            /** @description One for each frame, or none if not stated */
+            lights: components["schemas"]["Light"][];
+        };
+        Loss: {
+            stage: string;
+            step: number;
+            steps: number;
+            /** Format: double */
+            loss: number;
+        };
         Me: {
             /** Format: uuid */
             readonly id: string;
@@ -1047,6 +1222,8 @@ export interface components {
             site: string;
             name: string;
         };
+        /** @enum {string} */
+        ModeEnum: "transmission" | "reflection" | "scattering";
         Model: {
             /** Format: uuid */
             readonly id: string;
@@ -1056,14 +1233,24 @@ export interface components {
              * @description Findings that score this or more are counted
              */
             readonly threshold: number;
-            /** @description Shipped with Hemolux. Its findings are candidates for review. */
+            /** @description Runs where no other is deployed */
             readonly is_starter: boolean;
             /** @description Trained on simulated data */
             readonly simulated: boolean;
+            /** @description In its pattern, if it has one */
+            readonly exposures: number | null;
+            /** @description In the stack that its pattern was made for */
+            readonly frames: number | null;
             readonly sha256: string;
             readonly assay: string;
             readonly classes: string[];
             readonly card: components["schemas"]["Card"];
+            readonly pattern: components["schemas"]["Pattern"] | null;
+            /**
+             * Format: double
+             * @description Where its pattern's bright field ends
+             */
+            readonly objective_na: number | null;
             /** Format: date-time */
             readonly created_at: string;
         };
@@ -1076,15 +1263,20 @@ export interface components {
              * @description Findings that score this or more are counted
              */
             readonly threshold: number;
-            /** @description Shipped with Hemolux. Its findings are candidates for review. */
+            /** @description Runs where no other is deployed */
             readonly is_starter: boolean;
             /** @description Trained on simulated data */
             readonly simulated: boolean;
+            /** @description In its pattern, if it has one */
+            readonly exposures: number | null;
+            /** @description In the stack that its pattern was made for */
+            readonly frames: number | null;
         };
         MySite: {
             /** Format: uuid */
             id: string;
             name: string;
+            simulated: boolean;
             roles: components["schemas"]["Role"][];
         };
         NewDeploymentRequest: {
@@ -1104,6 +1296,8 @@ export interface components {
             /** @description Relative to the folder, with / */
             name: string;
             size_bytes: number;
+            /** @description Of the whole file, in lower case */
+            sha256: string;
         };
         NewLabelRequest: {
             /**
@@ -1145,6 +1339,8 @@ export interface components {
             microscope?: string | null;
             /** @description Overrides setup.toml */
             optics?: components["schemas"]["OpticsRequest"];
+            /** @description labels.csv covers every class of the assay, even those it lacks */
+            labels_complete?: boolean;
             chunk_bytes?: number;
             files: components["schemas"]["NewFileRequest"][];
         };
@@ -1159,6 +1355,18 @@ export interface components {
             accession_number: string;
             assay: components["schemas"]["AssayEnum"];
             simulated?: boolean;
+        };
+        NewTrainingRequest: {
+            assay: components["schemas"]["AssayEnum"];
+            slides: string[];
+            /** @description To learn. The default is every class that is labelled on the slides. */
+            classes?: string[];
+            /** @description Of the model */
+            title: string;
+            /** @description As in the assay's settings_schema */
+            settings?: {
+                [key: string]: unknown;
+            };
         };
         NewUserRequest: {
             username: string;
@@ -1495,6 +1703,21 @@ export interface components {
             previous?: string | null;
             results: components["schemas"]["Token"][];
         };
+        PaginatedTrainingSummaryList: {
+            /** @example 123 */
+            count: number;
+            /**
+             * Format: uri
+             * @example http://api.example.org/accounts/?page=4
+             */
+            next?: string | null;
+            /**
+             * Format: uri
+             * @example http://api.example.org/accounts/?page=2
+             */
+            previous?: string | null;
+            results: components["schemas"]["TrainingSummary"][];
+        };
         PaginatedUserList: {
             /** @example 123 */
             count: number;
@@ -1512,10 +1735,37 @@ export interface components {
         };
         PatchedSiteRequest: {
             name?: string;
+            /** @description Kept for simulated slides, apart from any real register */
+            simulated?: boolean;
         };
         PatchedUserChangeRequest: {
             full_name?: string;
             is_active?: boolean;
+        };
+        /**
+         * Pattern
+         * @description `drive[k][n]`, from 0 to 1, is how brightly `lights[n]` shines in exposure `k`.
+         *
+         *     The lights are those of the stack that the pattern was made for, frame by frame. They give
+         *     angle and wavelength, which is what lets the pattern move to another array.
+         */
+        Pattern: {
+            /** Drive */
+            drive: number[][];
+            /** Lights */
+            lights: components["schemas"]["Light"][];
+        };
+        Preview: {
+            /** @description By class, on all the slides */
+            label_counts: {
+                [key: string]: number;
+            };
+            /** @description Fully labelled for the classes */
+            field_count: number;
+            /** @description The other fields */
+            left_out_count: number;
+            /** @description Why training would be refused, if it would */
+            refusal: string;
         };
         Problem: {
             file_name: string;
@@ -1541,6 +1791,12 @@ export interface components {
          * @enum {string}
          */
         Role: "technician" | "expert" | "model_manager" | "admin";
+        SelectionRequest: {
+            assay: components["schemas"]["AssayEnum"];
+            slides: string[];
+            /** @description To learn. The default is every class that is labelled on the slides. */
+            classes?: string[];
+        };
         Session: {
             /** Format: uuid */
             readonly id: string;
@@ -1559,6 +1815,8 @@ export interface components {
             readonly files: components["schemas"]["File"][];
             /** @description Every bad file and bad label */
             readonly problems: components["schemas"]["Problem"][];
+            /** @description labels.csv covers every class of the assay, even those it lacks */
+            readonly labels_complete: boolean;
             readonly created_by: string;
             /** Format: date-time */
             readonly created_at: string;
@@ -1582,9 +1840,13 @@ export interface components {
             /** Format: uuid */
             readonly id: string;
             name: string;
+            /** @description Kept for simulated slides, apart from any real register */
+            simulated?: boolean;
         };
         SiteRequest: {
             name: string;
+            /** @description Kept for simulated slides, apart from any real register */
+            simulated?: boolean;
         };
         SiteRoleRequest: {
             /** Format: uuid */
@@ -1610,8 +1872,8 @@ export interface components {
             readonly unusable_file_count: number;
             /** @description At the models' thresholds. Never 0, but null, unless the state is analysed. */
             readonly finding_count: number | null;
-            /** @description A starter or simulation-trained model made them */
-            readonly findings_are_candidates: boolean;
+            /** @description Failed files that someone chose to do without */
+            readonly dismissed_file_count: number;
             /**
              * Format: uuid
              * @description Its first stored field
@@ -1644,6 +1906,58 @@ export interface components {
         };
         TokenRequest: {
             name: string;
+        };
+        Training: {
+            /** Format: uuid */
+            readonly id: string;
+            readonly title: string;
+            readonly assay: string;
+            readonly settings: {
+                [key: string]: unknown;
+            };
+            readonly classes: string[];
+            readonly field_count: number;
+            /** @description Some of its fields are */
+            readonly simulated: boolean;
+            readonly job: components["schemas"]["Job"];
+            /**
+             * Format: uuid
+             * @description Once it has succeeded
+             */
+            readonly model: string | null;
+            readonly created_by: string;
+            /** Format: date-time */
+            readonly created_at: string;
+            readonly losses: components["schemas"]["Loss"][];
+            /** @description As it is now */
+            readonly pattern: components["schemas"]["Pattern"] | null;
+            /**
+             * Format: double
+             * @description Where bright field ends
+             */
+            readonly objective_na: number | null;
+        };
+        TrainingSummary: {
+            /** Format: uuid */
+            readonly id: string;
+            readonly title: string;
+            readonly assay: string;
+            readonly settings: {
+                [key: string]: unknown;
+            };
+            readonly classes: string[];
+            readonly field_count: number;
+            /** @description Some of its fields are */
+            readonly simulated: boolean;
+            readonly job: components["schemas"]["Job"];
+            /**
+             * Format: uuid
+             * @description Once it has succeeded
+             */
+            readonly model: string | null;
+            readonly created_by: string;
+            /** Format: date-time */
+            readonly created_at: string;
         };
         User: {
             /** Format: uuid */
@@ -1994,8 +2308,9 @@ export interface operations {
                  *     * `analysed` - Analysed
                  *     * `unsuitable` - Unsuitable
                  *     * `failed` - Failed
+                 *     * `dismissed` - Dismissed
                  */
-                state?: "analysed" | "failed" | "pending" | "unsuitable";
+                state?: "analysed" | "dismissed" | "failed" | "pending" | "unsuitable";
             };
             header?: never;
             path?: never;
@@ -2052,11 +2367,45 @@ export interface operations {
             };
         };
     };
+    fields_lights_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Lights"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
     fields_thumbnail_retrieve: {
         parameters: {
             query?: {
-                /** @description One frame, in grey. The default is a photograph's colour, or frame 0. */
+                /** @description Of the model's pattern, counted from 0 */
+                exposure?: number;
+                /** @description One frame, in grey. The default is a photograph's colour, or the bright frame. */
                 frame?: number;
+                /** @description Sum the stack as its pattern does */
+                model?: string;
             };
             header?: never;
             path: {
@@ -2088,8 +2437,12 @@ export interface operations {
     fields_tiles_retrieve: {
         parameters: {
             query?: {
-                /** @description One frame, in grey. The default is a photograph's colour, or frame 0. */
+                /** @description Of the model's pattern, counted from 0 */
+                exposure?: number;
+                /** @description One frame, in grey. The default is a photograph's colour, or the bright frame. */
                 frame?: number;
+                /** @description Sum the stack as its pattern does */
+                model?: string;
             };
             header?: never;
             path: {
@@ -2838,6 +3191,36 @@ export interface operations {
             };
         };
     };
+    sessions_dismiss_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Session"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
     sites_list: {
         parameters: {
             query?: {
@@ -2971,6 +3354,8 @@ export interface operations {
         parameters: {
             query?: {
                 assay?: string;
+                /** @description Has a field that is fully labelled for some class */
+                labelled?: boolean;
                 /**
                  * @description Ordering
                  *
@@ -3126,6 +3511,36 @@ export interface operations {
             };
         };
     };
+    slides_estimates_list: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Estimate"][];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
     tokens_list: {
         parameters: {
             query?: {
@@ -3208,6 +3623,133 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content?: never;
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    trainings_list: {
+        parameters: {
+            query?: {
+                /** @description A page number within the paginated result set. */
+                page?: number;
+                /** @description Number of results to return per page. */
+                page_size?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PaginatedTrainingSummaryList"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    trainings_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewTrainingRequest"];
+            };
+        };
+        responses: {
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Training"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    trainings_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Training"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    trainings_preview_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SelectionRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Preview"];
+                };
             };
             /** @description An error */
             default: {

@@ -1,6 +1,6 @@
 import { useMutation } from "@tanstack/react-query";
 import { RotateCw, X } from "lucide-react";
-import { answer, api, ApiError } from "../api/client";
+import { answer, api, ApiError, queryClient } from "../api/client";
 import { refreshSlide } from "../slides/queries";
 import { Button } from "../ui/Button";
 import { ErrorNotice } from "../ui/Form";
@@ -20,6 +20,7 @@ export function JobAction({ action, jobIds, children }: Props) {
           const path = `/api/v1/jobs/{id}/${action}/` as const;
           const job = await answer(api.POST(path, { params: { path: { id } } }));
           if (job.slide) refreshSlide(job.slide);
+          else await queryClient.invalidateQueries({ queryKey: ["models"] });
         } catch (error) {
           // A conflict means only that the job has moved on by itself.
           if (!(error instanceof ApiError && error.code === "conflict")) throw error;

@@ -20,7 +20,7 @@ export function JobProgress({ slide }: { slide: Schemas["Slide"] }) {
       title={
         slide.field_count
           ? `${finished} of ${count(slide.field_count, "field")} done`
-          : "Reading the upload"
+          : "Preparing the fields"
       }
       detail={doing.filter(Boolean).join(" · ")}
       progress={(finished + partOfField) / (slide.field_count || 1)}

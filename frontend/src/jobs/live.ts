@@ -16,17 +16,21 @@ function receive(changed: Job[], known: Map<string, Job>): void {
   const jobs = new Map(known);
   for (const job of changed) {
     // A step of progress changes nothing but the job itself.
-    if (job.slide && jobs.get(job.id)?.state !== job.state) refreshSlide(job.slide);
+    if (jobs.get(job.id)?.state !== job.state) {
+      if (job.slide) refreshSlide(job.slide);
+      else void queryClient.invalidateQueries({ queryKey: ["models"] });
+    }
     if (job.state === "queued" || job.state === "running") jobs.set(job.id, job);
     else jobs.delete(job.id);
   }
   liveJobs.set({ jobs, dropped: false });
 }
 
-/** Any slide may have changed while nobody was listening, and what failed to load may load now. */
+/** Any slide or training may have changed while nobody was listening, and what failed to load may load now. */
 function catchUp(): void {
   void queryClient.invalidateQueries({
-    predicate: ({ queryKey, state }) => queryKey[0] === "slides" || state.status === "error",
+    predicate: ({ queryKey, state }) =>
+      queryKey[0] === "slides" || queryKey[0] === "models" || state.status === "error",
   });
 }
 

@@ -1,12 +1,11 @@
 import { useQuery } from "@tanstack/react-query";
-import { TriangleAlert } from "lucide-react";
 import { useState } from "react";
-import { answer, api, type Schemas } from "../api/client";
+import { Link } from "wouter";
+import type { Schemas } from "../api/client";
 import { Dialog } from "../ui/Dialog";
-import { Facts } from "../ui/Facts";
-import { words } from "../ui/format";
 import { Unloaded } from "../ui/Placeholder";
-import { Notice } from "../ui/Status";
+import { ModelCard } from "./ModelCard";
+import { modelQuery } from "./queries";
 
 /** A model's name, which opens its card. */
 export function ModelCredit({ model }: { model: Schemas["ModelSummary"] }) {
@@ -22,46 +21,15 @@ export function ModelCredit({ model }: { model: Schemas["ModelSummary"] }) {
       </button>
       {open && (
         <Dialog title={model.title} onClose={() => setOpen(false)}>
-          <ModelCard id={model.id} />
+          <LoadedCard id={model.id} />
+          <Link href={`/models/${model.id}`}>Open this model’s page</Link>
         </Dialog>
       )}
     </>
   );
 }
 
-function ModelCard({ id }: { id: string }) {
-  const model = useQuery({
-    queryKey: ["models", id],
-    queryFn: () => answer(api.GET("/api/v1/models/{id}/", { params: { path: { id } } })),
-    staleTime: Infinity,
-  });
-  if (!model.data) return <Unloaded what="the card" query={model} />;
-
-  const { card, classes, threshold, sha256 } = model.data;
-  const scores = Object.entries(card.scores ?? {})
-    .map(([name, score]) => `${words(name)} ${Number(score.toFixed(3))}`)
-    .join(", ");
-  return (
-    <>
-      {!!card.limits?.length && (
-        <Notice tone="caution" icon={TriangleAlert} title="Limits">
-          {card.limits.map((limit) => (
-            <p key={limit}>{limit}</p>
-          ))}
-        </Notice>
-      )}
-      <Facts
-        facts={[
-          ["Finds", classes.map(words).join(", ")],
-          ["Threshold", threshold.toFixed(2)],
-          ["Trained on", card.data],
-          ["Credit", card.credit],
-          ["Validation", card.split],
-          [card.simulated ? "Scores, simulated" : "Scores", scores],
-          ["Command", card.command && <code>{card.command}</code>],
-          ["SHA-256", <code>{sha256}</code>],
-        ]}
-      />
-    </>
-  );
+function LoadedCard({ id }: { id: string }) {
+  const model = useQuery(modelQuery(id));
+  return model.data ? <ModelCard model={model.data} /> : <Unloaded what="the card" query={model} />;
 }

@@ -12,7 +12,10 @@ import { Brand, Disclaimer } from "./Brand";
 import styles from "./Shell.module.css";
 import { ShortcutSheet } from "./ShortcutSheet";
 
-const SECTIONS = [{ path: "/slides", title: "Slides" }];
+const SECTIONS = [
+  { path: "/slides", title: "Slides" },
+  { path: "/models", title: "Models" },
+];
 
 export function Shell({ children }: { children: ReactNode }) {
   const me = useMe();
@@ -30,6 +33,7 @@ export function Shell({ children }: { children: ReactNode }) {
   }, [path]);
   useShortcut("help", () => setHelpOpen(true));
   useShortcut("slides", () => navigate("/slides"));
+  useShortcut("models", () => navigate("/models"));
   useShortcut("newSlide", () => navigate("/slides/new"));
 
   return (

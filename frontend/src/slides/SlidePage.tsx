@@ -1,5 +1,5 @@
 import { useQuery } from "@tanstack/react-query";
-import { ImagePlus, SearchX } from "lucide-react";
+import { ImagePlus, RotateCw, SearchX } from "lucide-react";
 import { useState } from "react";
 import { useSearchParams } from "wouter";
 import { ApiError } from "../api/client";
@@ -14,7 +14,9 @@ import { AddFields } from "../upload/AddFields";
 import { UploadProblems } from "../upload/UploadProblems";
 import { UploadProgress } from "../upload/UploadProgress";
 import { FieldViewer } from "../viewer/FieldViewer";
+import { AnalyseAgain } from "./AnalyseAgain";
 import { AssayTitle } from "./AssayTitle";
+import { Estimates } from "./Estimates";
 import { FieldStrip } from "./FieldStrip";
 import { fieldsQuery, type Slide, slideQuery } from "./queries";
 import styles from "./SlidePage.module.css";
@@ -23,6 +25,7 @@ import { fieldTally, SIMULATED, SLIDE_STATES, slideFindings } from "./states";
 export function SlidePage({ id }: { id: string }) {
   const query = useQuery(slideQuery(id));
   const [adding, setAdding] = useState(false);
+  const [repeating, setRepeating] = useState(false);
   const slide = query.data;
   if (query.error instanceof ApiError && query.error.status === 404) {
     return (
@@ -53,16 +56,25 @@ export function SlidePage({ id }: { id: string }) {
             {fieldTally(slide)} · <AssayTitle name={slide.assay} /> · {slide.site_name} ·{" "}
             {formatTime(slide.created_at)} by {slide.created_by}
           </small>
-          <Button icon={ImagePlus} onClick={() => setAdding(true)}>
-            Add fields
-          </Button>
+          <div className={styles.actions}>
+            {slide.thumbnail_field && (
+              <Button icon={RotateCw} onClick={() => setRepeating(true)}>
+                Analyse again
+              </Button>
+            )}
+            <Button icon={ImagePlus} onClick={() => setAdding(true)}>
+              Add fields
+            </Button>
+          </div>
         </div>
+        <Estimates slide={slide} />
         <ErrorNotice error={query.error} />
         <UploadProgress slideId={id} />
         <JobProgress slide={slide} />
         <UploadProblems slideId={id} />
       </header>
       <Fields slide={slide} />
+      {repeating && <AnalyseAgain slide={slide} onClose={() => setRepeating(false)} />}
       {adding && <AddFields slide={slide} onClose={() => setAdding(false)} />}
     </div>
   );
@@ -75,7 +87,7 @@ function Fields({ slide }: { slide: Slide }) {
 
   const field =
     fields.data.find(({ id }) => id === address.get("field")) ??
-    fields.data.find(({ state }) => state !== "failed") ??
+    fields.data.find(({ state }) => state !== "failed" && state !== "dismissed") ??
     fields.data[0];
   if (!field) {
     const expected = slide.state === "uploading" || slide.state === "analysing";

@@ -1,5 +1,6 @@
 // How slides and fields are described. Only a search that ran in full may say that it found nothing.
 import {
+  Archive,
   CircleDashed,
   CircleX,
   Clock,
@@ -29,30 +30,26 @@ const UNSEARCHED: Record<Exclude<Field["state"], "analysed">, Status> = {
   pending: { tone: "working", icon: Clock, title: "Waiting" },
   unsuitable: { tone: "caution", icon: TriangleAlert, title: "Unsuitable" },
   failed: { tone: "danger", icon: CircleX, title: "Failed" },
+  dismissed: { tone: "neutral", icon: Archive, title: "Dismissed" },
 };
 
-function found(findings: number, areCandidates: boolean): Status {
-  const noun = areCandidates ? "candidate" : "finding";
-  return findings
-    ? { tone: "finding", icon: Focus, title: count(findings, noun) }
-    : { tone: "neutral", icon: Minus, title: `No ${noun}s` };
-}
-
-/** A model that has not been validated on real slides makes no call. */
-export function givesCandidates(model: Schemas["ModelSummary"]): boolean {
-  return model.is_starter || model.simulated;
+/** No model has been validated on a site's own slides, wherever it came from, so none makes a call. */
+function found(candidates: number): Status {
+  return candidates
+    ? { tone: "finding", icon: Focus, title: count(candidates, "candidate") }
+    : { tone: "neutral", icon: Minus, title: "No candidates" };
 }
 
 export function fieldStatus({ state, analysis }: Field): Status {
   if (state !== "analysed") return UNSEARCHED[state];
   if (analysis?.finding_count == null) return UNSEARCHED.pending;
-  return found(analysis.finding_count, givesCandidates(analysis.model));
+  return found(analysis.finding_count);
 }
 
 /** Undefined while there is no result to give. */
 export function slideFindings(slide: Slide): Status | undefined {
   if (slide.finding_count === null) return undefined;
-  const status = found(slide.finding_count, slide.findings_are_candidates);
+  const status = found(slide.finding_count);
   return slide.state === "analysed" ? status : { ...status, title: `${status.title} so far` };
 }
 
@@ -64,6 +61,7 @@ export function fieldTally(slide: Slide): string {
     slide.unsuitable_field_count && `${slide.unsuitable_field_count} unsuitable`,
     slide.failed_field_count && `${slide.failed_field_count} failed`,
     slide.unusable_file_count && count(slide.unusable_file_count, "unusable file"),
+    slide.dismissed_file_count && `${count(slide.dismissed_file_count, "file")} dismissed`,
   ]
     .filter(Boolean)
     .join(", ");

@@ -1,4 +1,4 @@
-import type { LucideIcon } from "lucide-react";
+import { Download, type LucideIcon } from "lucide-react";
 import type { ComponentProps, ReactNode } from "react";
 import { Link } from "wouter";
 import styles from "./Button.module.css";
@@ -33,6 +33,15 @@ export function ButtonLink({
       {Icon && <Icon />}
       {children}
     </Link>
+  );
+}
+
+export function DownloadLink({ href, children }: { href: string; children: ReactNode }) {
+  return (
+    <a href={href} download className={styles.plain}>
+      <Download />
+      {children}
+    </a>
   );
 }
 

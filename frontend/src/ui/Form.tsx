@@ -36,6 +36,17 @@ export function Select({ label, hint, ...rest }: Caption & ComponentProps<"selec
   );
 }
 
+export function Checkbox({ label, hint, ...rest }: Caption & ComponentProps<"input">) {
+  return (
+    <label className={styles.checkbox}>
+      <input type="checkbox" {...rest} />
+      <span>
+        {label} <small>{hint}</small>
+      </span>
+    </label>
+  );
+}
+
 interface FormProps {
   /** Gets a function that returns the text of the control with that name. */
   onSubmit: (value: (name: string) => string) => void;

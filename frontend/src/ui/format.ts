@@ -18,3 +18,13 @@ export function formatBytes(bytes: number): string {
 export function words(identifier: string): string {
   return identifier.replaceAll("_", " ");
 }
+
+/** "white_cell" becomes "White cell". */
+export function heading(identifier: string): string {
+  return words(identifier).replace(/^./, (first) => first.toUpperCase());
+}
+
+/** Three significant digits at most. */
+export function rounded(number: number): string {
+  return number.toLocaleString("en", { maximumSignificantDigits: 3 });
+}

@@ -7,7 +7,7 @@ import { Button } from "../ui/Button";
 import { Dialog } from "../ui/Dialog";
 import { ErrorNotice, Form } from "../ui/Form";
 import { count } from "../ui/format";
-import { FileChoice, pixelSizeUm } from "./FileChoice";
+import { FileChoice, fileOptions } from "./FileChoice";
 import { type ChosenFile, isSideFile } from "./selection";
 import { startUpload } from "./uploads";
 
@@ -36,7 +36,7 @@ export function AddFields({ slide, onClose }: { slide: Slide; onClose: () => voi
         formId,
         slideId: slide.id,
         chosen: wanted,
-        pixelSizeUm: pixelSizeUm(value),
+        ...fileOptions(value),
       });
     },
     onSuccess: onClose,
@@ -55,7 +55,7 @@ export function AddFields({ slide, onClose }: { slide: Slide; onClose: () => voi
         <ErrorNotice error={add.error} />
         <div>
           <Button type="submit" variant="primary" icon={Upload} disabled={add.isPending}>
-            Upload and analyse
+            {add.isPending ? "Checking the files…" : "Upload and analyse"}
           </Button>
         </div>
       </Form>

@@ -1,7 +1,7 @@
 import { X } from "lucide-react";
 import type { Dispatch, SetStateAction } from "react";
 import { IconButton } from "../ui/Button";
-import { Input } from "../ui/Form";
+import { Checkbox, Input } from "../ui/Form";
 import { count, formatBytes } from "../ui/format";
 import { DropZone } from "./DropZone";
 import styles from "./FileChoice.module.css";
@@ -14,7 +14,7 @@ interface Props {
   setChosen: Dispatch<SetStateAction<ChosenFile[]>>;
 }
 
-/** The part that every upload form has: its files and their pixel size. */
+/** The part that every upload form has: its files and how to read them. */
 export function FileChoice({ chosen, setChosen }: Props) {
   return (
     <>
@@ -54,12 +54,23 @@ export function FileChoice({ chosen, setChosen }: Props) {
         autoComplete="off"
         hint="At the specimen, not the sensor. It overrides what the files and setup.toml state."
       />
+      {chosen.some(({ path }) => /(^|\/)labels\.csv$/i.test(path)) && (
+        <Checkbox
+          label="labels.csv covers every class of this assay"
+          name="labelsComplete"
+          hint="Tick it if a class that the file lacks is truly absent, as on a healthy slide. Its fields can then be trained on beside any others."
+        />
+      )}
     </>
   );
 }
 
+export function fileOptions(value: (name: string) => string) {
+  return { pixelSizeUm: pixelSizeUm(value), labelsComplete: Boolean(value("labelsComplete")) };
+}
+
 /** Reads the form's pixel size, written with a decimal point or a decimal comma. */
-export function pixelSizeUm(value: (name: string) => string): number | undefined {
+function pixelSizeUm(value: (name: string) => string): number | undefined {
   const text = value("pixelSize").trim();
   if (!text) return undefined;
   const size = Number(text.replace(",", "."));

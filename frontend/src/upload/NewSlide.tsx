@@ -4,13 +4,15 @@ import { useEffect, useState } from "react";
 import { v4 as randomUuid, v5 as uuidFrom } from "uuid";
 import { useLocation } from "wouter";
 import { useMe } from "../account/me";
+import { SiteSelect } from "../account/SiteSelect";
 import { answer, api, queryClient, type Schemas } from "../api/client";
+import { AssaySelect } from "../slides/AssaySelect";
 import { assaysQuery, slideQuery } from "../slides/queries";
 import { Button, ButtonLink } from "../ui/Button";
-import { ErrorNotice, Form, Input, Select } from "../ui/Form";
+import { ErrorNotice, Form, Input } from "../ui/Form";
 import { Page } from "../ui/Page";
 import { Placeholder, Unloaded } from "../ui/Placeholder";
-import { FileChoice, pixelSizeUm } from "./FileChoice";
+import { FileChoice, fileOptions } from "./FileChoice";
 import type { ChosenFile } from "./selection";
 import { startUpload } from "./uploads";
 
@@ -28,7 +30,7 @@ export function NewSlide() {
   const create = useMutation({
     mutationFn: async (value: (name: string) => string) => {
       if (!chosen.length) throw new Error("Choose the slide’s images first.");
-      const request = { formId, chosen, pixelSizeUm: pixelSizeUm(value) };
+      const request = { formId, chosen, ...fileOptions(value) };
       const details = {
         site: value("site"),
         assay: value("assay") as Schemas["AssayEnum"],
@@ -72,22 +74,9 @@ export function NewSlide() {
               autoFocus
               required
             />
-            <Select label="Assay" name="assay">
-              {assays.data.map(({ name, title }) => (
-                <option key={name} value={name}>
-                  {title}
-                </option>
-              ))}
-            </Select>
+            <AssaySelect />
             {secondSite ? (
-              <Select label="Site" name="site" required>
-                <option value="">Choose a site</option>
-                {sites.map(({ id, name }) => (
-                  <option key={id} value={id}>
-                    {name}
-                  </option>
-                ))}
-              </Select>
+              <SiteSelect sites={sites} simulated={false} />
             ) : (
               <input type="hidden" name="site" value={onlySite.id} />
             )}
@@ -96,7 +85,7 @@ export function NewSlide() {
           <ErrorNotice error={create.error} />
           <div className="row">
             <Button type="submit" variant="primary" icon={Upload} disabled={create.isPending}>
-              Upload and analyse
+              {create.isPending ? "Checking the files…" : "Upload and analyse"}
             </Button>
             <ButtonLink href="/slides" variant="quiet">
               Cancel

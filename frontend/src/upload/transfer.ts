@@ -8,6 +8,8 @@ import { isSideFile } from "./selection";
 const PARALLEL_CHUNKS = 3;
 /** Each further attempt is allowed this much longer, so that even the slowest link gets through. */
 const ATTEMPT_MS = 60_000;
+const HASHED_BYTES = 2 * 1024 * 1024;
+const UNREADABLE = "moved or changed on this device since being chosen.";
 
 interface Observer {
   signal: AbortSignal;
@@ -34,6 +36,19 @@ async function persist<Data>(
       await sleep(backOffMs(failures));
     }
   }
+}
+
+/** Declared first, so that the server can tell a file that changed between two of its chunks. */
+export async function fileSha256(file: File): Promise<string> {
+  const hash = sha256.create();
+  for (let start = 0; start < file.size; start += HASHED_BYTES) {
+    const part = file.slice(start, start + HASHED_BYTES);
+    const buffer = await part.arrayBuffer().catch(() => {
+      throw new Error(`${file.name}: ${UNREADABLE}`);
+    });
+    hash.update(new Uint8Array(buffer));
+  }
+  return bytesToHex(hash.digest());
 }
 
 function putChunk(id: string, index: number, content: Uint8Array, signal: AbortSignal) {
@@ -94,6 +109,6 @@ export async function transfer(
   await Promise.all(Array.from({ length: PARALLEL_CHUNKS }, sendChunks));
   if (unreadable.size) {
     const names = [...unreadable].join(", ");
-    throw new Error(`${names}: moved or changed on this device since being chosen.`);
+    throw new Error(`${names}: ${UNREADABLE}`);
   }
 }

@@ -3,7 +3,7 @@ import { answer, api, queryClient } from "../api/client";
 import { refreshSlide, sessionsQuery } from "../slides/queries";
 import { createStore } from "../ui/store";
 import { type ChosenFile, totalBytes } from "./selection";
-import { transfer } from "./transfer";
+import { fileSha256, transfer } from "./transfer";
 
 export interface Upload {
   sessionId: string;
@@ -35,16 +35,25 @@ interface Request {
   slideId: string;
   chosen: ChosenFile[];
   pixelSizeUm: number | undefined;
+  labelsComplete: boolean;
 }
 
 /** Resolves once the server has accepted the list of files. Their bytes follow. */
-export async function startUpload({ formId, slideId, chosen, pixelSizeUm }: Request) {
-  const declared = chosen.map(({ path, file }) => ({ name: path, size_bytes: file.size }));
-  const sessionId = uuidFrom(JSON.stringify([slideId, pixelSizeUm, declared]), formId);
+export async function startUpload(request: Request) {
+  const { formId, slideId, chosen, pixelSizeUm, labelsComplete } = request;
+  const declared = [];
+  for (const { path, file } of chosen) {
+    declared.push({ name: path, size_bytes: file.size, sha256: await fileSha256(file) });
+  }
+  const sessionId = uuidFrom(
+    JSON.stringify([slideId, pixelSizeUm, labelsComplete, declared]),
+    formId,
+  );
   const body = {
     id: sessionId,
     slide: slideId,
     optics: { pixel_size_um: pixelSizeUm },
+    labels_complete: labelsComplete,
     chunk_bytes: chunkBytes(totalBytes(chosen)),
     files: declared.map((file) => ({ ...file, id: uuidFrom(file.name, sessionId) })),
   };

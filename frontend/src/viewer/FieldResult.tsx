@@ -1,6 +1,6 @@
 import { JobAction } from "../jobs/JobAction";
 import type { Field } from "../slides/queries";
-import { fieldStatus, givesCandidates } from "../slides/states";
+import { fieldStatus } from "../slides/states";
 import { Notice } from "../ui/Status";
 
 /** What became of a field, in words that cannot be taken for a diagnosis. */
@@ -31,11 +31,9 @@ export function FieldResult({ field }: { field: Field }) {
       </Notice>
     );
   }
-  return givesCandidates(analysis.model) ? (
+  return (
     <Notice {...status} title={`${status.title} for review`}>
       This model makes no diagnosis. An expert must judge each one.
     </Notice>
-  ) : (
-    <Notice {...status}>Counted at the model’s threshold, and not reviewed.</Notice>
   );
 }

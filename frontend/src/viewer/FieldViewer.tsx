@@ -11,8 +11,9 @@ import { Badge } from "../ui/Status";
 import { FieldResult } from "./FieldResult";
 import styles from "./FieldViewer.module.css";
 import { FindingList, FindingStepper } from "./FindingList";
-import { FrameChooser } from "./FrameChooser";
 import { LayerSwitch } from "./LayerSwitch";
+import { LightChooser } from "./LightChooser";
+import { type Choice, lightingOf } from "./lighting";
 import { isPlaced, useFindings, useLabels } from "./queries";
 import { ScoreSlider } from "./ScoreSlider";
 
@@ -25,7 +26,7 @@ const NO_MARKS: never[] = [];
 export function FieldViewer({ field, assay }: { field: Field; assay: string }) {
   const { capture, analysis } = field;
   const [chosenScore, setChosenScore] = useState<number>();
-  const [chosenFrame, setChosenFrame] = useState(0);
+  const [choice, setChoice] = useState<Choice>({});
   const [selectedId, setSelectedId] = useState<string>();
   const [showFindings, setShowFindings] = useState(true);
   const [showHealthy, setShowHealthy] = useState(false);
@@ -40,6 +41,8 @@ export function FieldViewer({ field, assay }: { field: Field; assay: string }) {
     () => findings.data?.filter((finding) => !healthyClasses?.includes(finding.class_name)),
     [findings.data, healthyClasses],
   );
+  const findsHealthy = signs?.length !== findings.data?.length;
+  const hidesHealthy = findsHealthy && !showHealthy;
   const offered = (showHealthy ? findings.data : signs) ?? NO_MARKS;
   const minScore = chosenScore ?? analysis?.model.threshold ?? 0;
   const shown = useMemo(
@@ -50,18 +53,24 @@ export function FieldViewer({ field, assay }: { field: Field; assay: string }) {
   const selection = { findings: shown, selected, onSelect: setSelectedId };
 
   const labels = useLabels(field);
-  const placedLabels = useMemo(() => labels.data?.filter(isPlaced) ?? NO_MARKS, [labels.data]);
+  const placedLabels = useMemo(
+    () =>
+      labels.data
+        ?.filter(isPlaced)
+        .filter((label) => !(hidesHealthy && healthyClasses?.includes(label.class_name))) ??
+      NO_MARKS,
+    [labels.data, hidesHealthy, healthyClasses],
+  );
   const wholeFieldClasses = labels.data?.flatMap((label) =>
     isPlaced(label) ? [] : label.class_name,
   );
 
-  const frames = capture && !capture.is_colour ? capture.frames : 1;
-  const frame = Math.min(chosenFrame, frames - 1);
-  const frameQuery = frames > 1 ? `?frame=${frame}` : "";
+  const lighting = lightingOf(field, choice);
+  const lightQuery = lighting?.query ?? "";
   const tileAddress = useCallback(
     (level: number, column: number, row: number) =>
-      `/api/v1/fields/${field.id}/tiles/${level}/${column}/${row}/${frameQuery}`,
-    [field.id, frameQuery],
+      `/api/v1/fields/${field.id}/tiles/${level}/${column}/${row}/${lightQuery}`,
+    [field.id, lightQuery],
   );
 
   const status = fieldStatus(field);
@@ -90,7 +99,7 @@ export function FieldViewer({ field, assay }: { field: Field; assay: string }) {
             </Stage>
           ) : (
             <Placeholder icon={status.icon} title="No picture">
-              {field.state === "failed" ? "This field could not be stored." : "It is on its way."}
+              {field.state === "pending" ? "It is on its way." : "This field could not be stored."}
             </Placeholder>
           )}
         </Suspense>
@@ -100,9 +109,9 @@ export function FieldViewer({ field, assay }: { field: Field; assay: string }) {
           <h2>{field.name}</h2>
           <FieldResult field={field} />
         </section>
-        {frames > 1 && (
+        {lighting && (
           <section>
-            <FrameChooser frames={frames} frame={frame} onChange={setChosenFrame} />
+            <LightChooser field={field} lighting={lighting} onChoose={setChoice} />
           </section>
         )}
         {analysis && field.state === "analysed" && (
@@ -115,7 +124,7 @@ export function FieldViewer({ field, assay }: { field: Field; assay: string }) {
                   on={showFindings}
                   onChange={setShowFindings}
                 />
-                {signs?.length !== findings.data.length && (
+                {findsHealthy && (
                   <label className="row">
                     <input
                       type="checkbox"
@@ -143,7 +152,7 @@ export function FieldViewer({ field, assay }: { field: Field; assay: string }) {
           <section>
             <LayerSwitch
               layer="labels"
-              total={field.label_count}
+              total={placedLabels.length + (wholeFieldClasses?.length ?? 0)}
               on={showLabels}
               onChange={setShowLabels}
             />

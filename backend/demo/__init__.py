@@ -1,0 +1,1 @@
+"""What `hemolux-server demo` opens on."""

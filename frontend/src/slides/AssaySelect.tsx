@@ -1,0 +1,16 @@
+import { useQuery } from "@tanstack/react-query";
+import type { ComponentProps } from "react";
+import { Select } from "../ui/Form";
+import { assaysQuery } from "./queries";
+
+export function AssaySelect(props: ComponentProps<"select">) {
+  return (
+    <Select label="Assay" name="assay" {...props}>
+      {useQuery(assaysQuery).data?.map(({ name, title }) => (
+        <option key={name} value={name}>
+          {title}
+        </option>
+      ))}
+    </Select>
+  );
+}

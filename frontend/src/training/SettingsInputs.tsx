@@ -1,0 +1,55 @@
+import { Checkbox, Input, Select } from "../ui/Form";
+import { heading } from "../ui/format";
+import { inputName, type Setting } from "./settings";
+import styles from "./Training.module.css";
+
+/** Any other setting, of any assay, is folded away. */
+const COMMON = ["exposures", "scheme", "steps"];
+
+export function SettingsInputs({ settings }: { settings: Setting[] }) {
+  const inputs = (common: boolean) => (
+    <div className={styles.settings}>
+      {settings
+        .filter(({ name }) => COMMON.includes(name) === common)
+        .toSorted((a, b) => Number(a.type === "boolean") - Number(b.type === "boolean"))
+        .map((setting) => (
+          <SettingInput key={setting.name} setting={setting} />
+        ))}
+    </div>
+  );
+  return (
+    <>
+      {inputs(true)}
+      <details className={styles.more}>
+        <summary>More settings</summary>
+        {inputs(false)}
+      </details>
+    </>
+  );
+}
+
+function SettingInput({ setting }: { setting: Setting }) {
+  const caption = {
+    label: heading(setting.name),
+    hint: setting.description,
+    name: inputName(setting),
+  };
+  if (setting.type === "boolean") {
+    return <Checkbox {...caption} defaultChecked={setting.default === true} />;
+  }
+  const initial = String(setting.default ?? "");
+  return setting.enum ? (
+    <Select {...caption} defaultValue={initial}>
+      {setting.enum.map((choice) => (
+        <option key={choice}>{choice}</option>
+      ))}
+    </Select>
+  ) : (
+    <Input
+      {...caption}
+      defaultValue={initial}
+      placeholder={setting.default === null ? "Automatic" : undefined}
+      autoComplete="off"
+    />
+  );
+}

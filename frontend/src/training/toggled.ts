@@ -1,0 +1,3 @@
+export function toggled(items: string[], item: string): string[] {
+  return items.includes(item) ? items.filter((other) => other !== item) : [...items, item];
+}

@@ -1,0 +1,104 @@
+import re
+from contextlib import closing
+
+import pytest
+from PIL import Image
+from playwright.sync_api import expect
+
+from hemolux.assays import get_assay
+from tests.journeys.slide_page import SlidePage, upload_slide
+from tests.support.browser import Tab
+from tests.support.drawn_smears import draw_smear
+from tests.support.server import Server
+from tests.support.service import model_variant
+
+
+@pytest.fixture(scope="module")
+def demo(browser, tmp_path_factory):
+    with Server(tmp_path_factory.mktemp("demo"), command="demo") as server:
+        yield server
+
+
+@pytest.fixture
+def tab(browser, demo):
+    with closing(Tab(browser, demo.url)) as tab:
+        tab.follow_link(demo.sign_in_link(demo.admin.read("auth/me/")))
+        yield tab
+
+
+def test_it_opens_on_simulated_slides_with_findings_under_a_learned_pattern(demo, tab):
+    page = tab.page
+    rows = page.get_by_role("row", name="SIM-")
+    expect(rows).to_have_text([re.compile("SimulatedAnalysed.*Simulated slides")] * 3)
+    percent = {
+        slide["accession_number"]: demo.admin.read(f"slides/{slide['id']}/estimates/")[0]["value"]
+        for slide in demo.admin.rows("slides/", assay="thin")
+    }
+    assert percent["SIM-thin-healthy"] < percent["SIM-thin-infected"] / 2
+
+    page.get_by_role("link", name="SIM-thin-infected").click()
+    slide = SlidePage(page)
+    expect(slide.header).to_contain_text(re.compile(r"Parasitaemia [\d.]+ %Unreviewed, simulated"))
+    expect(slide.panel.get_by_label("Exposure 1")).to_be_checked()
+    expect(slide.panel.get_by_role("img", name="of 29 LEDs lit")).to_be_visible()
+    assert slide.listed_findings()
+    with page.expect_response(re.compile(r"/tiles/.*exposure=1")) as tile:
+        page.keyboard.press(".")
+    assert tile.value.ok
+    slide.panel.get_by_label("Frames").check()
+    slide.panel.get_by_role("slider", name="Frame").fill("86")
+    expect(slide.panel).to_contain_text("480 nm, 40° off the axis (NA 0.64), dark field")
+
+
+def test_a_photograph_goes_to_the_clinic_and_its_starter(demo, tab, tmp_path):
+    Image.fromarray(draw_smear(1)[0]).save(tmp_path / "field.png")
+    page = upload_slide(tab.page, "27-0001", [tmp_path / "field.png"])
+    page.expect_state("Analysed")
+    slide = demo.admin.read(f"slides/{page.id}/")
+    assert (slide["site_name"], slide["simulated"]) == ("Demo clinic", False)
+    assert slide["finding_count"]
+    assert demo.admin.rows("analyses/", slide=page.id)[0]["model"]["is_starter"]
+
+
+def test_its_slides_can_be_trained_on_and_the_run_cancelled(demo, tab):
+    page = tab.page
+    for slide in demo.admin.rows("slides/"):
+        demo.admin.finished(slide)
+    page.goto("/models/train")
+    expect(page.get_by_role("button", name="Train on 2 fields")).to_be_enabled()
+    page.get_by_label("Assay").select_option("thin")
+    page.get_by_label("Name").fill("First try")
+    page.get_by_label("Steps").fill("4000")
+    page.get_by_role("button", name="Train on 4 fields").click()
+    expect(page.get_by_role("img", name="Loss")).to_be_visible()
+    page.get_by_role("button", name="Cancel").click()
+    expect(page.get_by_text("Cancelled by demo.")).to_be_visible()
+    assert demo.admin.rows("trainings/")[0]["model"] is None
+
+
+def test_an_uploaded_model_gives_only_candidates(demo, tab, tmp_path):
+    page = tab.page
+    (tmp_path / "cut.hemolux").write_bytes(get_assay("thick").starter_path.read_bytes()[:999])
+    (tmp_path / "sent.hemolux").write_bytes(model_variant("From elsewhere"))
+
+    def upload_model(name):
+        page.goto("/models")
+        with page.expect_file_chooser() as picker:
+            page.get_by_role("button", name="Upload a model").click()
+        picker.value.set_files(tmp_path / name)
+
+    tab.tolerate("status of 400")
+    upload_model("cut.hemolux")
+    expect(page.get_by_role("dialog", name="cut.hemolux")).to_contain_text("damaged")
+    upload_model("sent.hemolux")
+    expect(page.get_by_role("heading", name="From elsewhere")).to_be_visible()
+    model_id = page.url.rpartition("/")[2]
+
+    Image.fromarray(draw_smear(1)[0]).save(tmp_path / "field.png")
+    page.goto("/slides")
+    slide = upload_slide(page, "27-0002", [tmp_path / "field.png"])
+    page.get_by_role("button", name="Analyse again").click()
+    page.get_by_role("dialog").get_by_label("Model").select_option(model_id)
+    page.get_by_role("button", name="Analyse", exact=True).click()
+    expect(slide.panel).to_contain_text("From elsewhere")
+    expect(slide.panel).to_contain_text("candidates for review")
