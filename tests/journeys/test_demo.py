@@ -41,10 +41,14 @@ def test_it_opens_on_simulated_slides_with_findings_under_a_learned_pattern(demo
     expect(slide.header).to_contain_text(re.compile(r"Parasitaemia [\d.]+ %Unreviewed, simulated"))
     expect(slide.panel.get_by_label("Exposure 1")).to_be_checked()
     expect(slide.panel.get_by_role("img", name="of 29 LEDs lit")).to_be_visible()
-    assert slide.listed_findings()
+    counted = demo.admin.rows("fields/", slide=slide.id)[0]["analysis"]["finding_count"]
+    assert len(slide.listed_findings()) == counted
+    slide.panel.get_by_label("Include healthy cells").check()
+    expect(slide.findings.filter(has_text="uninfected").first).to_be_attached()
     with page.expect_response(re.compile(r"/tiles/.*exposure=1")) as tile:
         page.keyboard.press(".")
     assert tile.value.ok
+    expect(page.get_by_text("Loading the picture")).to_have_count(0)
     slide.panel.get_by_label("Frames").check()
     slide.panel.get_by_role("slider", name="Frame").fill("86")
     expect(slide.panel).to_contain_text("480 nm, 40° off the axis (NA 0.64), dark field")

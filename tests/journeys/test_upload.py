@@ -83,17 +83,6 @@ def test_the_viewer_follows_its_keys_and_its_slider(clinic, film):
     expect(page.get_by_role("dialog")).to_contain_text("Next finding")
 
 
-def test_healthy_cells_are_marked_only_on_request(clinic, data_dir):
-    photograph = data_dir / "iml-thin-smear" / "images" / "PA171690.JPG"
-    slide = upload_slide(clinic.page, "27-0009", [photograph], assay="thin")
-    slide.expect_state("Analysed")
-    switch = clinic.page.get_by_label("Include healthy cells")
-    expect(switch).not_to_be_checked()
-    expect(slide.findings).to_have_count(clinic.api.read(f"slides/{slide.id}/")["finding_count"])
-    switch.check()
-    expect(slide.findings.filter(has_text="uninfected").first).to_be_attached()
-
-
 def test_a_truncated_file_is_named_and_the_others_arrive(clinic, film):
     folder, _ = film
     (folder / "2.jpg").write_bytes((folder / "2.jpg").read_bytes()[:9000])

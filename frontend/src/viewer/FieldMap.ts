@@ -22,6 +22,7 @@ interface Listeners {
   onResolution: (resolution: number) => void;
   onPick: (finding: Mark | undefined) => void;
   onTileError: () => void;
+  onLoading: (loading: boolean) => void;
 }
 
 /** One field's picture and markers. All that knows of OpenLayers is here or imported here. */
@@ -73,6 +74,8 @@ export class FieldMap {
     });
     this.view.on("change:resolution", () => listeners.onResolution(this.resolution));
     this.map.on("click", ({ coordinate }) => listeners.onPick(this.findingAt(coordinate)));
+    this.map.on("loadstart", () => listeners.onLoading(true));
+    this.map.on("loadend", () => listeners.onLoading(false));
     this.map.on("change:size", () => {
       if (this.resolution === this.fittedResolution) this.fit(0);
     });

@@ -1,7 +1,8 @@
-import { Maximize, Minus, Plus, RotateCw } from "lucide-react";
+import { Clock, Maximize, Minus, Plus, RotateCw } from "lucide-react";
 import { type ReactNode, useEffect, useEffectEvent, useRef, useState } from "react";
 import { Button, IconButton } from "../ui/Button";
 import { useShortcut } from "../ui/shortcuts";
+import { Badge } from "../ui/Status";
 import { FieldMap } from "./FieldMap";
 import type { Mark } from "./markers";
 import { scaleBar } from "./scale";
@@ -32,6 +33,7 @@ export function Stage(props: Props) {
   const map = useRef<FieldMap>(null);
   const [resolution, setResolution] = useState(1);
   const [incomplete, setIncomplete] = useState(false);
+  const [loading, setLoading] = useState(false);
 
   const onPick = useEffectEvent(props.onPick);
   const createMap = useEffectEvent(
@@ -40,6 +42,7 @@ export function Stage(props: Props) {
         onResolution: setResolution,
         onPick: (finding) => onPick(finding),
         onTileError: () => setIncomplete(true),
+        onLoading: setLoading,
       }),
   );
   useEffect(() => {
@@ -81,6 +84,12 @@ export function Stage(props: Props) {
       />
       <div className={styles.top}>
         {props.children}
+        {/* A picture that has yet to arrive is as black as dark field. */}
+        {loading && (
+          <span className={styles.loading}>
+            <Badge tone="working" icon={Clock} title="Loading the picture" />
+          </span>
+        )}
         {incomplete && (
           <div className={styles.incomplete} role="alert">
             Part of the picture did not load.
