@@ -1,0 +1,1 @@
+"""Measured targets. docs/figures.md holds the results."""
