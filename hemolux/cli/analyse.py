@@ -52,17 +52,21 @@ def command(
     outcomes = Counter(unreadable=len(plan.problems))
     classes: Counter[str] = Counter()
     examined: dict[str, float] = defaultdict(float)
+    real_fields = 0
 
     def rows(on_progress: OnProgress) -> Iterator[tuple[str, Finding | None]]:
+        nonlocal real_fields
         for done, field in enumerate(plan.fields):
             on_progress(Progress("Analysing", done, len(plan.fields)))
             try:
-                analysis = analyse(model, field.open(), min_score=min_score, cell=cells)
+                capture = field.open()
+                analysis = analyse(model, capture, min_score=min_score, cell=cells)
             except InputError as error:
                 outcomes["unreadable"] += 1
                 tell(f"Error: {error}")
                 continue
             outcomes["analysed" if analysis.suitable else "unsuitable"] += 1
+            real_fields += not capture.optics.simulated
             for fault in analysis.faults:
                 tell(f"{field.name}: unsuitable: {fault.message}")
             classes.update(finding.class_name or "empty" for finding in analysis.findings)
@@ -80,12 +84,14 @@ def command(
     tell(f"Fields: {_spell(+outcomes) or 'none'}.")
     if outcomes["analysed"]:
         tell(f"Findings: {_spell(classes) or 'none'}.")
-        for line in get_assay(model.manifest.assay).summarise(classes, examined):
-            tell(f"{line}, unreviewed.")
-        if model.manifest.card.simulated:
-            tell("This model was trained on simulated data: findings are candidates for review.")
-        elif not Path(model_name).is_file():
+        assay = get_assay(model.manifest.assay)
+        if model.sha256 == load_model(assay.starter_path).sha256:
             tell("This is a starter model: findings are candidates for review.")
+        elif model.manifest.card.simulated and real_fields:
+            tell("This model was trained on simulated data: findings are candidates for review.")
+        elif min_score is None:
+            for line in assay.summarise(classes, examined):
+                tell(f"{line}, unreviewed{'' if real_fields else ', simulated'}.")
     if outcomes["unreadable"] or not plan.fields:
         sys.exit(EXIT_UNREADABLE)
     if not outcomes["analysed"]:

@@ -10,16 +10,24 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 from pydantic import BaseModel, ConfigDict
+from scipy import ndimage
 
-from hemolux.detect.background import DARK_FLOOR, WINDOW_PX, Survey, bright_blocks, lit_area
+from hemolux.detect.background import (
+    BLOCK_PX,
+    DARK_FLOOR,
+    WINDOW_PX,
+    Survey,
+    bright_blocks,
+    lit_area,
+)
 from hemolux.detect.view import Planes, View, block_means
 from hemolux.errors import UnsuitableError
 
 MIN_SIDE_PX = 96
-# Typical, strong and rare detail, from the finest octave up. Where detail is coarse, the strong
-# share is left out: it leaps when white cells happen to cover a tenth of a window.
-DETAIL_QUANTILES = [[0.5, 0.9, 0.99]] * 2 + [[0.5, 0.99]] * 3
+OCTAVES = 5
 COLOUR_TRAITS = 4
+# For detail that a sliver of light cannot show: as if there were none.
+UNKNOWN_TRAIT = -8
 # The limit on the root-mean-square deviation of the traits, in standard deviations.
 MIN_LIMIT = 1.85
 
@@ -37,13 +45,21 @@ class Appearance(BaseModel):
     limit: float
 
     @classmethod
-    def fit(cls, fields: Sequence[Traits], *, is_colour: bool, leeway: float = 0) -> "Appearance":
-        """`leeway` widens every trait's spread, for variation that the fields don't show."""
+    def fit(
+        cls, fields: Sequence[Traits], *, is_colour: bool, leeway: float = 0, rare_traits: int = 0
+    ) -> "Appearance":
+        """`leeway` widens every trait's spread, for variation that the fields don't show.
+
+        The last `rare_traits` get more room still. They follow the number of parasites and
+        white cells, and a healthy slide must pass even if training saw none.
+        """
         traits = np.array(fields)
         mean = traits.mean(axis=0)
+        is_rare = np.arange(len(mean)) >= len(mean) - rare_traits
         # Few fields understate the spread, so they get more room.
-        floor = 0.001 + 0.3 / len(traits) + leeway**2
-        covariance = np.cov(traits.T, bias=True) + floor * np.eye(len(mean)) + leeway**2
+        alone = 0.001 + 0.1 / len(traits) + leeway**2 + 0.02 * is_rare
+        together = leeway**2 + 0.25 * np.outer(is_rare, is_rare)
+        covariance = np.cov(traits.T, bias=True) + np.diag(alone) + together
         usual = np.quantile([_deviation(field - mean, covariance) for field in traits], 0.97)
         return cls(
             is_colour=is_colour,
@@ -92,15 +108,21 @@ def describe_cells(squares: Planes, *, is_colour: bool) -> Traits:
 
 
 def _photograph_traits(field: Survey) -> Traits:
-    """The median traits of the windows that lie clear of any dark surround."""
-    windows = [window / field.levels[:, None, None] for window in field.windows]
-    lit_shares = np.array([lit_area(bright_blocks(window)).mean() for window in windows])
+    """The median traits of the best-lit windows, with any dark surround left out as NaN."""
+    height, width = (size - size % BLOCK_PX for size in field.windows[0].shape[1:])
+    windows = [window[:, :height, :width] / field.levels[:, None, None] for window in field.windows]
+    # A wider rim than the scan leaves out, since even a faint shadow is strong detail.
+    lit = [ndimage.minimum_filter(lit_area(bright_blocks(window)), 3) for window in windows]
+    lit_px = np.array([is_lit.sum() * BLOCK_PX**2 for is_lit in lit])
+    if lit_px.max() < MIN_SIDE_PX**2 / 2:
+        raise UnsuitableError("dark", "Too little of the field is lit. Check the light.")
     traits = []
-    for index in np.flatnonzero(lit_shares >= lit_shares.max() - 0.002):
+    for index in np.flatnonzero(lit_px >= 0.8 * lit_px.max()):
         contrast = _log(windows[index])
+        contrast[:, ~lit[index].repeat(BLOCK_PX, axis=0).repeat(BLOCK_PX, axis=1)] = np.nan
         colours = _colour_traits(contrast, field.levels) if len(contrast) == 3 else []
         traits.append([*colours, *_detail_traits(contrast.mean(axis=0), first_octave=0)])
-    return np.median(traits, axis=0)
+    return np.nan_to_num(np.median(traits, axis=0), nan=UNKNOWN_TRAIT)
 
 
 def _exposure_traits(field: Survey) -> Traits:
@@ -128,8 +150,9 @@ def _log(relative: Planes) -> Planes:
 def _colour_traits(contrast: Planes, levels: Planes) -> list[float]:
     """Red and blue against the mean, for the background and for what is stained."""
     coarse = block_means(contrast, 4)
-    background = np.log(levels) + np.median(coarse, axis=(1, 2))
+    background = np.log(levels) + np.median(coarse[:, ~np.isnan(coarse[0])], axis=1)
     detail = _laplacian(coarse).reshape(3, -1)
+    detail = detail[:, ~np.isnan(detail[0])]
     grey = detail.mean(axis=0)
     stain = detail @ np.sign(grey) / (np.abs(grey).sum() + 1e-6)
     # Doubled, since colours vary less than detail, and the same room is added to every trait.
@@ -137,21 +160,23 @@ def _colour_traits(contrast: Planes, levels: Planes) -> list[float]:
 
 
 def _detail_traits(grey: Planes, *, first_octave: int) -> Traits:
-    """The detail at each octave, then the spread of brightness."""
+    """The spread of brightness, the usual detail at each octave, and last the rare detail."""
     pyramid = [grey]
-    while len(pyramid) < len(DETAIL_QUANTILES):
+    while len(pyramid) < OCTAVES:
         pyramid.append(block_means(pyramid[-1], 2))
-    detail = [
-        _quantiles(np.abs(_laplacian(level)), shares)
-        for level, shares in zip(pyramid, DETAIL_QUANTILES, strict=True)
-    ][first_octave:]
+    typical, strong, rare = np.transpose(
+        [_quantiles(np.abs(_laplacian(level)), [0.5, 0.9, 0.99]) for level in pyramid]
+    )
     spread = np.diff(_quantiles(pyramid[2], [0.25, 0.5, 0.75, 0.9]))
-    return np.log(np.concatenate([*detail, spread]).astype(np.float64) + 5e-4)
+    # Strong coarse detail is left out: it leaps when white cells cover a tenth of a window.
+    traits = [spread, typical[first_octave:], strong[first_octave:2], rare[first_octave:]]
+    return np.log(np.concatenate(traits).astype(np.float64) + 5e-4)
 
 
 def _quantiles(values: Planes, shares: list[float]) -> Planes:
-    # NumPy's vectorised sort beats the partitions of np.quantile.
-    return np.sort(values, axis=None)[(np.array(shares) * values.size).astype(int)]
+    # NumPy's vectorised sort beats the partitions of np.quantile, and puts NaN last.
+    known = np.count_nonzero(~np.isnan(values))
+    return np.sort(values, axis=None)[(np.array(shares) * known).astype(int)]
 
 
 def _laplacian(planes: Planes) -> Planes:

@@ -67,14 +67,14 @@ def _window_starts(length: int) -> list[int]:
 def bright_blocks(relative: Planes) -> Blocks:
     """Whether each block has light in any channel, given pixels relative to the background."""
     step = 2  # Every other pixel judges a block well enough.
-    return (block_means(relative[:, ::step, ::step], BLOCK_PX // step) > LIT_SHARE).any(axis=0)
+    return block_means(relative[:, ::step, ::step], BLOCK_PX // step).max(axis=0) > LIT_SHARE
 
 
 def lit_area(is_bright: Blocks) -> Blocks:
     """Drop the dark surround and its rim, but keep dark things on the film, such as nuclei."""
     nucleus_blocks = 9
-    padded = np.pad(is_bright, nucleus_blocks, mode="reflect")
-    closed = ndimage.minimum_filter(
-        ndimage.maximum_filter(padded, nucleus_blocks), nucleus_blocks + 2
-    )
-    return closed[nucleus_blocks:-nucleus_blocks, nucleus_blocks:-nucleus_blocks]
+    # The surround goes on past the image's edge, however thin a sliver of it shows.
+    padded = np.pad(is_bright, nucleus_blocks)
+    closed = ndimage.minimum_filter(ndimage.maximum_filter(padded, nucleus_blocks), nucleus_blocks)
+    inside = slice(nucleus_blocks, -nucleus_blocks)
+    return ndimage.minimum_filter(closed[inside, inside], 3)

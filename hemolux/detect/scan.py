@@ -1,11 +1,11 @@
 """Finding objects in a whole field with a sliding-window network, tile by tile."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
-from scipy import ndimage
 from scipy.spatial import KDTree
 from scipy.special import expit, logit
 
@@ -19,7 +19,8 @@ from hemolux.detect.background import (
 )
 from hemolux.detect.graphs import in_parallel, run_graph
 from hemolux.detect.view import Planes, View
-from hemolux.detect.window import STRIDE_PX, WindowNetwork, orientations
+from hemolux.detect.window import STRIDE_PX, Outputs, WindowNetwork, orientations
+from hemolux.fields import Finding
 from hemolux.progress import OnProgress, Progress, ignore_progress
 
 TILE_PX = 512
@@ -47,6 +48,14 @@ class Scan:
 
     peaks: Peaks
     lit_share: float
+
+
+def findings_of(peaks: Peaks, classes: Sequence[str], scale: float) -> list[Finding]:
+    """Peaks as findings, in the pixels of the source."""
+    return [
+        Finding(classes[index], x * scale, y * scale, width * scale, height * scale, score)
+        for index, x, y, width, height, score in peaks.tolist()
+    ]
 
 
 def tiles_of(view: View, tile_px: int = TILE_PX) -> list[list[Tile]]:
@@ -87,7 +96,9 @@ def scan_field(
     rows = tiles_of(view, tile_px)
     tiles = [tile for row in rows for tile in row]
     scanned = {}
-    outcomes = in_parallel(lambda tile: _scan_tile(view, levels, network, tile), tiles)
+    outcomes = in_parallel(
+        lambda tile: _scan_tile(view, levels, network, tile, separation_px), tiles
+    )
     for tile, outcome in zip(tiles, outcomes, strict=True):
         scanned[tile] = outcome
         on_progress(Progress("Scanning", len(scanned), len(tiles)))
@@ -116,17 +127,14 @@ def suppress_neighbours(peaks: Peaks, separation_px: float, *, by_class: bool = 
 
 
 def _scan_tile(
-    view: View, levels: Levels, network: WindowNetwork, tile: Tile
+    view: View, levels: Levels, network: WindowNetwork, tile: Tile, separation_px: float
 ) -> tuple[Peaks, Blocks]:
     # One more window on each side lets a peak be compared with its neighbours in the next tile.
     margin_px = network.margin_px + STRIDE_PX
     relative = read_relative(view, levels, tile, margin_px)
     maps = run_graph(network.graph, relative[None])[0]
 
-    centres = maps[network.outputs.centre]
-    is_peak = centres == ndimage.maximum_filter(centres, size=(1, 3, 3))
-    is_peak &= centres >= logit(CANDIDATE_SCORE)
-    classes, rows, columns = np.nonzero(is_peak[:, 1:-1, 1:-1])
+    classes, rows, columns = _local_peaks(maps, network.outputs, separation_px)
     at_peaks = maps[:, rows + 1, columns + 1]
     offsets = np.clip(at_peaks[network.outputs.offset], -1, 1)
     x, y = (np.stack([columns, rows]) + 0.5 + offsets) * STRIDE_PX
@@ -136,6 +144,22 @@ def _scan_tile(
     peaks["width"], peaks["height"] = np.exp(at_peaks[network.outputs.log_size]) * STRIDE_PX
     peaks["score"] = _second_look(relative, network, classes, x + margin_px, y + margin_px)
     return peaks, bright_blocks(relative[:, margin_px:-margin_px, margin_px:-margin_px])
+
+
+def _local_peaks(maps: Planes, outputs: Outputs, separation_px: float) -> list[NDArray[np.intp]]:
+    """Class, row and column of each window that no better neighbour shares an object with.
+
+    Windows point at their object, which tells two small ones apart in neighbouring windows.
+    """
+    centres, offsets = maps[outputs.centre], maps[outputs.offset]
+    classes, rows, columns = np.nonzero(centres[:, 1:-1, 1:-1] >= logit(CANDIDATE_SCORE))
+    down, across = np.mgrid[:3, :3].reshape(2, 9, 1)
+    scores = centres[classes, rows + down, columns + across]
+    aims = offsets[:, rows + down, columns + across] + np.stack([across, down])
+    itself = 4
+    is_same_object = np.hypot(*(aims - aims[:, itself, None])) * STRIDE_PX <= separation_px
+    is_peak = ~(is_same_object & (scores > scores[itself])).any(axis=0)
+    return [index[is_peak] for index in (classes, rows, columns)]
 
 
 def _second_look(

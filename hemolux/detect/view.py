@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass, field
 from threading import Lock
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -31,26 +32,37 @@ class View:
 
     @property
     def height(self) -> int:
-        return int(self.source.shape[1] / self.scale + 1e-6)
+        return self._working_length(self.source.shape[1])
 
     @property
     def width(self) -> int:
-        return int(self.source.shape[2] / self.scale + 1e-6)
+        return self._working_length(self.source.shape[2])
 
     def read(self, top: int, left: int, height: int, width: int) -> Planes:
         """Read a region, mirrored past the edges. A pixel is the same in every region."""
-        rows = range(max(top, 0), min(top + height, self.height))
-        columns = range(max(left, 0), min(left + width, self.width))
-        inside = self._read_inside(rows, columns)
+        rows = _with_mirrored(top, top + height, self.height)
+        columns = _with_mirrored(left, left + width, self.width)
+        pixels = self._read_inside(rows, columns)
         beyond = (
             (0, 0),
-            (rows.start - top, top + height - rows.stop),
-            (columns.start - left, left + width - columns.stop),
+            (max(-top, 0), max(top + height - self.height, 0)),
+            (max(-left, 0), max(left + width - self.width, 0)),
         )
-        return np.pad(inside, beyond, mode="reflect") if np.any(beyond) else inside
+        if not np.any(beyond):
+            return pixels
+        top, left = max(top - rows.start, 0), max(left - columns.start, 0)
+        return np.pad(pixels, beyond, mode="reflect")[:, top : top + height, left : left + width]
+
+    @property
+    def _binning(self) -> int:
+        """Whole-number binning is quick, so it does most of a reduction."""
+        return max(int(self.scale + 1e-6), 1)
+
+    def _working_length(self, length: int) -> int:
+        return int((length - length % self._binning) / self.scale + 1e-6)
 
     def _read_inside(self, rows: range, columns: range) -> Planes:
-        binning = max(int(self.scale + 1e-6), 1)
+        binning = self._binning
         stretch = self.scale / binning
         if math.isclose(stretch, 1, abs_tol=1e-6):
             return self._read_binned(rows, columns, binning)
@@ -87,7 +99,12 @@ class View:
         return np.ascontiguousarray(block_means(pixels, binning))
 
 
-def block_means(planes: NDArray[np.generic], size: int) -> Planes:
+def _with_mirrored(start: int, stop: int, length: int) -> range:
+    """The part of a span inside the image, widened to all that its outer parts mirror."""
+    return range(max(min(start, 2 * length - stop - 1), 0), min(max(stop, 1 - start), length))
+
+
+def block_means(planes: NDArray[Any], size: int) -> Planes:
     """Average squares over the last two axes, dropping any partial ones at the far edges."""
     if size == 1:
         return planes.astype(np.float32)

@@ -19,6 +19,7 @@ from hemolux.optics.pattern import Pattern
 FORMAT_VERSION = 1
 MANIFEST_NAME = "manifest.json"
 MAX_UNPACKED_BYTES = 1 << 30
+_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, KeyError, ValueError, RuntimeError)
 
 Schema = TypeVar("Schema", bound=BaseModel)
 
@@ -107,7 +108,7 @@ class Model:
                     for member in archive.namelist()
                     if member.endswith(".onnx")
                 }
-        except (zipfile.BadZipFile, zlib.error, KeyError, ValueError, RuntimeError) as error:
+        except _DAMAGE as error:
             raise InputError(f"{name}: not a Hemolux model file, or a damaged one") from error
         return cls(manifest, graphs)
 

@@ -59,11 +59,7 @@ def vary_stain(contrast: Tensor, *, spread: float, mixes_colours: bool) -> Tenso
 
 
 def blur_some(images: Tensor, *, share: float) -> Tensor:
-    """A 3 × 3 Gaussian blur, for slight defocus, on a share of the batch."""
-    taps = images.new_tensor([0.25, 0.5, 0.25])
-    planes = functional.pad(images.flatten(0, 1)[:, None], (1, 1, 1, 1), mode="replicate")
-    blurred = functional.conv2d(planes, torch.outer(taps, taps)[None, None]).view_as(images)
-    return torch.where(_some(images, share), blurred, images)
+    return torch.where(_some(images, share), _blurred(images), images)
 
 
 def add_noise_to_some(images: Tensor, *, share: float) -> Tensor:
@@ -72,3 +68,10 @@ def add_noise_to_some(images: Tensor, *, share: float) -> Tensor:
 
 def _some(images: Tensor, share: float) -> Tensor:
     return torch.rand(len(images), 1, 1, 1, device=images.device) < share
+
+
+def _blurred(images: Tensor) -> Tensor:
+    """A 3 × 3 Gaussian blur."""
+    padded = functional.pad(images, (1, 1, 1, 1), mode="replicate")
+    rows = padded[..., :-2, :] + 2 * padded[..., 1:-1, :] + padded[..., 2:, :]
+    return (rows[..., :-2] + 2 * rows[..., 1:-1] + rows[..., 2:]) / 16

@@ -18,6 +18,10 @@ from hemolux.optics.geometry import TURNS_AND_FLIPS, symmetries_of
 from hemolux.optics.pattern import Pattern
 from hemolux.optics.schemes import fixed_drives, starting_drives
 
+LED_SPREAD = 0.1
+# Less than for photographs: a pattern is learned to bring out slight differences of hue.
+EXPOSURE_STAIN_SPREAD = 0.05
+
 
 @dataclass(frozen=True)
 class Batch:
@@ -62,6 +66,7 @@ class Learner(nn.Module):
         self._imaging, self._side_px, self._variation = imaging, side_px, variation
         self._is_paper = settings.recipe == "paper"
         sees_one_image = light is not None and (self._is_paper or settings.subtracts)
+        self._frames = torch.empty(0)
         self.light = light
         self.network = Network(
             WeightedSum(imaging.channels) if sees_one_image else LogContrast(),
@@ -88,13 +93,13 @@ class Learner(nn.Module):
         return Turns(augment.free_warps(rng, count, zoom_spread=self._variation.zoom_spread))
 
     def forward(self, batch: Batch, turns: Turns) -> Tensor:
-        frames = torch.from_numpy(np.stack(batch.frames)).to(self._device).float()
+        frames = self._gather(batch.frames).to(self._device)
         image = self.network.contrast(self._record(frames, batch, turns))
         if self.training and self._is_paper:
             image = augment.add_noise_to_some(augment.blur_some(image, share=0.5), share=0.5)
         elif self.training and isinstance(self.network.front, LogContrast):
-            spread, is_colour = self._variation.stain_spread, self._imaging.is_colour
-            image = augment.vary_stain(image, spread=spread, mixes_colours=is_colour)
+            spread = EXPOSURE_STAIN_SPREAD if self.light else self._variation.stain_spread
+            image = augment.vary_stain(image, spread=spread, mixes_colours=self._imaging.is_colour)
         with torch.autocast("cpu", torch.bfloat16, enabled=self._in_bfloat16):
             return self.network.body(image.contiguous(memory_format=torch.channels_last)).float()
 
@@ -110,13 +115,26 @@ class Learner(nn.Module):
         graph = to_onnx(self.network, channels=imaging.channels, side_px=self._side_px)
         return graph, imaging, pattern
 
+    def _gather(self, patches: list[NDArray[np.float16]]) -> Tensor:
+        """One buffer serves every step: a new one this large costs more than the network does."""
+        shape = (len(patches), *patches[0].shape)
+        if self._frames.shape != shape:
+            self._frames = torch.empty(shape, memory_format=torch.channels_last)
+        for frames, patch in zip(self._frames, patches, strict=True):
+            frames.copy_(torch.from_numpy(patch))
+        return self._frames
+
     def _record(self, frames: Tensor, batch: Batch, turns: Turns) -> Tensor:
         elastic_px = 0.7 if self._is_paper and self.training else 0
         if self.light is None:
             return augment.warp(frames, turns.warps, side_px=self._side_px, elastic_px=elastic_px)
         self._balance_exposures(self.light)
         seen_in = torch.from_numpy(turns.seen_in).to(self._device)
-        exposed = self.light(frames, frames.new_tensor(batch.levels), seen_in)
+        levels = frames.new_tensor(batch.levels)
+        if self.training and not self._is_paper:
+            # On the next microscope, the LEDs will differ in brightness.
+            levels = levels * (torch.randn_like(levels) * LED_SPREAD).exp()
+        exposed = self.light(frames, levels, seen_in)
         warped = augment.warp(
             exposed.relative,
             turns.warps,
@@ -133,7 +151,7 @@ class Learner(nn.Module):
 
     def _balance_exposures(self, light: PhysicalLayer) -> None:
         if isinstance(self.network.front, WeightedSum):
-            self.network.front.set_brightness(light.brightness())
+            self.network.front.weights = light.signed_shares()
 
 
 def lights_to_try(

@@ -18,12 +18,15 @@ from hemolux.progress import OnProgress, Progress
 
 PAPER_STEPS = 25_000
 PAPER_BATCH = 50
-# The share of the steps that each start runs before the best one goes on alone.
-RACE_SHARE = 0.15
+# The share of the steps at which each round ends, and how many starts go on from it.
+RACE_ROUNDS = ((0.1, 2), (0.3, 1))
 # After this share the pattern is fixed, and the network settles on it.
-PATTERN_SHARE = 0.8
-VALIDATION_BATCHES = 12
+PATTERN_SHARE = 0.6
+VALIDATION_BATCHES = 24
 REPORTS = 100
+CURRENT_PENALTY = 2e-3
+LIGHT_RATE = 0.1
+SIGNED_LIGHT_RATE = 0.01
 
 
 class Examples(Protocol):
@@ -89,7 +92,7 @@ class Run:
                 learner.light.requires_grad_(False)
             loss = self._loss(self.examples, self._rng)
             self._optimiser.zero_grad()
-            loss.backward()
+            (loss + self._current_penalty()).backward()
             self._optimiser.step()
             self._rates.step()
             self.step += 1
@@ -101,7 +104,8 @@ class Run:
     def validation_loss(self, examples: Examples) -> float:
         self.learner.eval()
         rng = np.random.default_rng(0)
-        with torch.no_grad():
+        with torch.no_grad(), torch.random.fork_rng():
+            torch.manual_seed(0)  # Every start is judged on the same examples and noise.
             return sum(float(self._loss(examples, rng)) for _ in range(VALIDATION_BATCHES))
 
     def _loss(self, examples: Examples, rng: np.random.Generator) -> Tensor:
@@ -109,6 +113,15 @@ class Run:
         batch = examples.draw(rng, turns.warps)
         outputs = self.learner(batch, turns)
         return examples.loss(outputs, torch.from_numpy(batch.targets).to(outputs.device))
+
+    def _current_penalty(self) -> Tensor | float:
+        """Puts out LEDs that do nothing, which would otherwise drift on and waste current."""
+        light = self.learner.light
+        return (
+            CURRENT_PENALTY * light.log_current_per_light()
+            if light and not self.schedule.is_paper
+            else 0
+        )
 
     def _details(self, losses: list[Tensor]) -> dict[str, Any]:
         loss = float(torch.stack(losses).mean())
@@ -120,12 +133,13 @@ class Run:
 
 
 def race(runs: list[Run], validation: Examples, on_progress: OnProgress) -> Run:
-    """Give every start the first steps, and keep the one that does best on validation slides."""
-    if len(runs) == 1:
-        return runs[0]
-    for number, run in enumerate(runs, 1):
-        run.advance(RACE_SHARE, on_progress, stage=f"Trying pattern {number} of {len(runs)}")
-    return min(runs, key=lambda run: run.validation_loss(validation))
+    """Train every start a little, and in each round keep those that do best on validation."""
+    for share, places in RACE_ROUNDS:
+        if len(runs) > places:
+            for number, run in enumerate(runs, 1):
+                run.advance(share, on_progress, stage=f"Trying pattern {number} of {len(runs)}")
+            runs = sorted(runs, key=lambda run: run.validation_loss(validation))[:places]
+    return runs[0]
 
 
 def _optimiser(learner: Learner, schedule: Schedule) -> torch.optim.Optimizer:
@@ -136,7 +150,7 @@ def _optimiser(learner: Learner, schedule: Schedule) -> torch.optim.Optimizer:
         {"params": _parameters(learner.network, is_kernel=False)},
     ]
     if learner.light:
-        rate = 0.01 if learner.light.signed else 0.1
+        rate = SIGNED_LIGHT_RATE if learner.light.signed else LIGHT_RATE
         groups.append({"params": learner.light.parameters(), "lr": rate})
     return torch.optim.AdamW(groups, lr=4e-3, weight_decay=0, fused=True)
 

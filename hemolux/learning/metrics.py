@@ -82,7 +82,7 @@ class Ranking:
         weights = np.exp((f1 - f1.max()) / 0.01)
         return round(float(thresholds @ weights / weights.sum()), 2)
 
-    def _counts_by_score(self) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    def _counts_by_score(self) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
         """Right and wrong candidates at each distinct score, from the highest down."""
         _, rank = np.unique(-self.scores, return_inverse=True)
         return np.bincount(rank, self.is_right), np.bincount(rank, ~self.is_right)

@@ -20,16 +20,13 @@ class LogContrast(nn.Module):
 
 
 class WeightedSum(nn.Module):
-    """The one image of paper 000: a single exposure, or the first of two less the second."""
+    """The one image of paper 000: a signed sum of the exposures."""
 
     weights: Tensor
 
     def __init__(self, exposures: int) -> None:
         super().__init__()
         self.register_buffer("weights", torch.ones(exposures))
-
-    def set_brightness(self, brightness: Tensor) -> None:
-        self.weights = brightness * brightness.new_tensor([1, -1][: len(brightness)])
 
     def forward(self, relative: Tensor) -> Tensor:
         return ((relative - 1) * self.weights[:, None, None]).sum(dim=1, keepdim=True)
@@ -83,7 +80,7 @@ def detector(channels: int, outputs: int, *, widths: tuple[int, int, int]) -> nn
 
 
 def cell_classifier(channels: int, outputs: int) -> nn.Sequential:
-    """Ends in a maximum over the cell, since one small spot anywhere makes it infected."""
+    """Ends in a maximum, since one spot anywhere infects a cell, and a mean, for its shape."""
     return nn.Sequential(
         *_convolution(channels, 16, 4, stride=2, padding=1),
         *_convolution(16, 32, 3, padding=1),
@@ -91,8 +88,8 @@ def cell_classifier(channels: int, outputs: int) -> nn.Sequential:
         *_convolution(32, 48, 3, padding=1),
         nn.MaxPool2d(2),
         *_convolution(48, 64, 3, padding=1),
-        GlobalMaximum(),
-        nn.Conv2d(64, outputs, 1),
+        MaximumAndMean(),
+        nn.Conv2d(2 * 64, outputs, 1),
     )
 
 
@@ -117,9 +114,10 @@ def paper_network(channels: int, outputs: int, *, padded: bool = False) -> nn.Se
     )
 
 
-class GlobalMaximum(nn.Module):
+class MaximumAndMean(nn.Module):
     def forward(self, maps: Tensor) -> Tensor:
-        return maps.amax(dim=(2, 3), keepdim=True)
+        pooled = maps.amax(dim=(2, 3), keepdim=True), 3 * maps.mean(dim=(2, 3), keepdim=True)
+        return torch.cat(pooled, dim=1)
 
 
 def to_onnx(network: nn.Module, *, channels: int, side_px: int) -> bytes:

@@ -78,7 +78,9 @@ class FieldPatches:
         return [self._whole[:, y : y + side_px, x : x + side_px] for x, y in centres]
 
     def _read(self, capture: Capture, corners: list[list[int]], height: int, width: int) -> Patch:
-        patches = np.empty((len(corners), len(self.levels), height, width), np.float16)
+        # With frames innermost in memory, a row of a patch is one long run to copy.
+        shape = (len(corners), height, width, len(self.levels))
+        patches = np.empty(shape, np.float16).transpose(0, 3, 1, 2)
         channels = slice(0, 0)
         for view in training_views(capture, self._imaging, self._stack):
             channels = slice(channels.stop, channels.stop + view.channels)

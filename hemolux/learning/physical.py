@@ -67,11 +67,21 @@ class PhysicalLayer(nn.Module):
         drive[:, self.stack.usable] = self._exact_drive().numpy(force=True)
         return Pattern.quantised(drive, self.stack.lights, max_total_drive=self.max_total_drive)
 
-    def brightness(self) -> Tensor:
-        """Each exposure's share of the light, with signed weights put on one scale."""
-        drive = self._unscaled_drive() if self.signed else self.drive()
-        totals = drive @ self.typical_levels
-        return totals / totals.sum() if self.signed else torch.full_like(totals, 1 / len(totals))
+    def signed_shares(self) -> Tensor:
+        """How much of each exposure, relative to its level, goes into the paper's one image."""
+        drive = self._unscaled_drive()
+        if self.signed:
+            light = drive @ self.typical_levels
+            return light / light.sum() * light.new_tensor([1, -1])
+        # A fixed scheme's two exposures are subtracted, unless the second repeats the first.
+        is_repeat = torch.equal(drive[0], drive[-1])
+        return drive.new_tensor([1, 1 if is_repeat else -1][: len(drive)]) / len(drive)
+
+    def log_current_per_light(self) -> Tensor:
+        """Zero when every exposure uses only the LED that gives the most light."""
+        drive = self._exact_drive()
+        light = drive @ (self.typical_levels / self.typical_levels.max())
+        return (drive.sum(dim=1) / light).log().sum()
 
     def shifts_px(self) -> NDArray[np.int_]:
         """Exposures × (x, y): the chromatic shift of each exposure's mix of colours."""

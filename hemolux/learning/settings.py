@@ -24,7 +24,7 @@ class LearningSettings(BaseModel):
     leave_out_frames: list[int] = Field([], description="Frames never to use, counted from 0")
     read_noise_electrons: float = Field(3, ge=0, description="The camera's read noise")
     max_exposure_ratio: float = Field(
-        4, gt=0, description="Longest exposure, in exposures of one frame of the stack"
+        2, gt=0, description="Longest exposure, in exposures of one frame of the stack"
     )
     max_total_drive: float = Field(
         100, ge=1, description="The array's current limit, in LED colours at full brightness"

@@ -38,7 +38,7 @@ def split_by_slide(
         )
     negative = sorted(groups.keys() - set(positive))
     rng = np.random.default_rng(seed)
-    held_out = set()
+    held_out: set[tuple[bool, str]] = set()
     for keys, at_least in ((positive, 1), (negative, int(len(negative) > 1))):
         count = max(round(held_out_share * len(keys)), at_least)
         held_out.update(keys[index] for index in rng.permutation(len(keys))[:count])

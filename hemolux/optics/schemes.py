@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from hemolux.errors import TrainingError
 from hemolux.optics.capture import Light
-from hemolux.optics.geometry import SAME_ANGLE_NA, angles_of, colour_of
+from hemolux.optics.geometry import SAME_ANGLE_NA, angles_of, colour_of, wavelengths_of
 
 Scheme = Literal["ring", "off-axis", "pair", "all", "random", "learned"]
 SCHEMES: tuple[Scheme, ...] = get_args(Scheme)
@@ -56,6 +56,11 @@ def starting_drives(
             drives.append(_repeated(_angled_layout(scheme, lights, objective_na), exposures))
         except TrainingError:
             drives.append(rng.random((exposures, len(lights))) ** 4)
+    wavelengths = wavelengths_of(lights)
+    if exposures > 1 and np.ptp(wavelengths):
+        # Stains differ in colour, which only shows if the exposures do.
+        is_longest = wavelengths > wavelengths.max() - 0.2 * np.ptp(wavelengths)
+        drives.append(_repeated(np.array([is_longest, ~is_longest], float), exposures))
     # Exposures that start equal would stay equal.
     return [drive * rng.uniform(0.7, 1, drive.shape) for drive in drives]
 

@@ -26,7 +26,7 @@ from hemolux.progress import OnProgress, Progress
 
 MAX_DESCRIBED_FIELDS = 500
 # A pattern is meant to travel, and another microscope shows it with other contrast.
-PATTERN_LEEWAY = 0.25
+PATTERN_LEEWAY = 0.35
 
 Exported = TypeVar("Exported")
 Miner = TypeVar("Miner", contravariant=True)
@@ -118,6 +118,7 @@ def appearance_of(
     on_progress: OnProgress,
     *,
     leeway: float = 0,
+    rare_traits: int = 0,
     max_fields: int = MAX_DESCRIBED_FIELDS,
 ) -> Appearance | None:
     sample = fields[:: -(-len(fields) // max_fields)]
@@ -130,7 +131,11 @@ def appearance_of(
         on_progress(Progress("Describing fields", done, len(sample)))
     traits = [field for field in described if field is not None]
     leeway = PATTERN_LEEWAY if imaging.budget else leeway
-    return Appearance.fit(traits, is_colour=imaging.is_colour, leeway=leeway) if traits else None
+    if not traits:
+        return None
+    return Appearance.fit(
+        traits, is_colour=imaging.is_colour, leeway=leeway, rare_traits=rare_traits
+    )
 
 
 def new_card(

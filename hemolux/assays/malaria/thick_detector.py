@@ -11,11 +11,10 @@ from hemolux.detect.appearance import MIN_SIDE_PX, Appearance, describe
 from hemolux.detect.background import Survey, require_light, survey
 from hemolux.detect.graphs import run_graph
 from hemolux.detect.imaging import Imaging
-from hemolux.detect.scan import Scan, Tile, read_relative, scan_field
+from hemolux.detect.scan import Scan, Tile, findings_of, read_relative, scan_field
 from hemolux.detect.view import View
 from hemolux.detect.window import STRIDE_PX, Outputs, WindowNetwork
 from hemolux.errors import UnsuitableError
-from hemolux.fields import Finding
 from hemolux.formats.model_file import Model
 from hemolux.optics.capture import Capture
 from hemolux.optics.pattern import Pattern
@@ -102,12 +101,11 @@ class ThickDetector:
         scan = self.scan(view, self.checked_survey(view), on_progress)
         if not scan.lit_share:
             raise UnsuitableError("dark", "No part of the field is lit. Check the light.")
-        findings = tuple(
-            Finding(self.classes[index], *(length * view.scale for length in box), score)
-            for index, *box, score in scan.peaks[scan.peaks["score"] >= min_score].tolist()
+        findings = findings_of(
+            scan.peaks[scan.peaks["score"] >= min_score], self.classes, view.scale
         )
         megapixels = scan.lit_share * view.height * view.width * view.scale**2 / 1e6
-        return Analysis(findings, {"megapixels": megapixels})
+        return Analysis(tuple(findings), {"megapixels": megapixels})
 
     def cut_out_score(self, view: View) -> float:
         """How likely it is that a cut-out holds a parasite."""

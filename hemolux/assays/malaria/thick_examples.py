@@ -22,6 +22,7 @@ from hemolux.learning.patches import FieldPatches, Patch
 from hemolux.optics.capture import Capture
 
 JITTER_PX = 6
+INSIDE_WEIGHT = 1.5
 NEAREST_LABELS = 5
 HARD_NEGATIVE_SCORE = 0.08
 BACKGROUND_SITES = 150
@@ -131,7 +132,7 @@ class ThickExamples:
         )
         return (
             map_loss[layout.centre].sum()
-            + 0.5 * map_loss[layout.inside].sum()
+            + INSIDE_WEIGHT * map_loss[layout.inside].sum()
             + 0.3 * torch.mean(box_loss * closeness)
         )
 

@@ -17,7 +17,7 @@ from hemolux.assays.malaria.thick_detector import (
 )
 from hemolux.assays.malaria.thick_examples import ThickExamples, example_side_px
 from hemolux.assays.malaria.thick_scores import CLASSES, judge_fields
-from hemolux.detect.appearance import MIN_SIDE_PX, Traits, describe
+from hemolux.detect.appearance import MIN_SIDE_PX, OCTAVES, Traits, describe
 from hemolux.detect.background import survey
 from hemolux.detect.view import View
 from hemolux.detect.window import Outputs
@@ -61,6 +61,7 @@ def train_thick(
         lambda capture, noise: _traits(detector.view(capture, noise=noise)),
         detector.parameters.imaging,
         on_progress,
+        rare_traits=OCTAVES if detector.parameters.imaging.is_photograph else 0,
     )
     parameters = detector.parameters.model_copy(update={"appearance": appearance})
     detector = replace(detector, parameters=parameters)
@@ -113,14 +114,14 @@ def _fit(
         return ThickDetector(exported, classes, graph, pattern)
 
     labels = sum(len(field.labels) for field in split.kept)
-    steps = min(max(3 * labels, 600), 2000 if stack else 9000)
+    steps = min(max(5 * labels, 600), 4000 if stack else 9000)
     task = Task(
         imaging=parameters.imaging,
         side_px=example_side_px(parameters, windows),
         has_own_background=False,
         variation=VARIATION,
         schedule=Schedule.of(settings, steps=steps, batch=32 if stack else 64),
-        mining_shares=(0.15, 0.45),
+        mining_shares=(0.3, 0.55) if stack else (0.15, 0.45),
         body=body,
         examples=lambda bytes_: ThickExamples(
             parameters, classes, stack, windows=windows, bytes_per_field=bytes_

@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from statistics import median
 
+import numpy as np
+
 from hemolux.assays.interface import Analysis, Evaluation, ResultLine, TrainingSettings
 from hemolux.assays.malaria.film import FilmAssay
 from hemolux.assays.malaria.labelling import require_usable_labels
@@ -12,8 +14,9 @@ from hemolux.assays.malaria.thin_classifier import UNINFECTED, ThinClassifier
 from hemolux.assays.malaria.thin_scores import CLASSES, INFECTED_CLASSES, judge_cells
 from hemolux.clinical.intervals import share_interval
 from hemolux.detect.imaging import Imaging
+from hemolux.detect.scan import PEAK
 from hemolux.errors import UnsuitableError
-from hemolux.fields import Finding, Label, LabelledField
+from hemolux.fields import Label, LabelledField
 from hemolux.formats.model_file import Model
 from hemolux.optics.capture import Capture
 from hemolux.progress import OnProgress, ignore_progress
@@ -65,8 +68,9 @@ class ThinAssay(FilmAssay):
             (score,), (class_index,) = classifier.classify(classifier.cut_out(capture)[None])
         except UnsuitableError as error:
             return Analysis.unsuitable(error)
-        finding = Finding.covering(capture, *classifier.named(class_index, float(score)))
-        return Analysis((finding,), {"cells": 1})
+        width, height = capture.width, capture.height
+        cell = np.array([(class_index, width / 2, height / 2, width, height, score)], PEAK)
+        return Analysis(tuple(classifier.findings(cell, scale=1)), {"cells": 1})
 
     def evaluate(
         self,

@@ -14,7 +14,7 @@ from hemolux.detect.background import require_finite, require_light
 from hemolux.detect.cells import cell_masks, estimate_cell_diameter_px, find_cells
 from hemolux.detect.graphs import in_parallel, run_graph
 from hemolux.detect.imaging import MAX_ENLARGEMENT, Imaging
-from hemolux.detect.scan import PEAK, Peaks, Tile, suppress_neighbours, tiles_of
+from hemolux.detect.scan import PEAK, Peaks, Tile, findings_of, suppress_neighbours, tiles_of
 from hemolux.detect.view import Planes, View
 from hemolux.detect.window import orientations
 from hemolux.errors import UnsuitableError
@@ -133,18 +133,13 @@ class ThinClassifier:
         scores = expit(outputs[:, 0].astype(np.float64) + self.parameters.logit_offset)
         return scores, 1 + outputs[:, 1:].argmax(axis=1)
 
-    def named(self, class_index: int, score: float) -> tuple[str, float]:
-        """A cell's class, and the confidence that it is infected or not, as that class says."""
-        return (self.classes[class_index], score) if score >= 0.5 else (UNINFECTED, 1 - score)
-
     def findings(self, cells: Peaks, scale: float) -> list[Finding]:
-        findings = []
-        for class_index, x, y, width, height, infection in cells.tolist():
-            name, score = self.named(class_index, infection)
-            findings.append(
-                Finding(name, x * scale, y * scale, width * scale, height * scale, score)
-            )
-        return findings
+        """Each cell's score becomes the confidence that it is infected or not, as its class says."""
+        called = cells.copy()
+        is_healthy = cells["score"] < 0.5
+        called["class"][is_healthy] = self.classes.index(UNINFECTED)
+        called["score"][is_healthy] = 1 - cells["score"][is_healthy]
+        return findings_of(called, self.classes, scale)
 
     def _outputs(self, squares: Planes) -> Planes:
         outputs = np.empty((len(squares), len(self.classes)), np.float32)
@@ -172,8 +167,7 @@ class ThinClassifier:
         rows, columns = np.round([cells.y, cells.x]).astype(int)
         squares = windows.transpose(1, 2, 0, 3, 4)[rows, columns]
         if self.parameters.is_masked:
-            # A little inside the outline, so that no bright background comes along.
-            fill_outside(squares, cell_masks(cells, side_px=1.08 * side_px, size=side_px))
+            fill_outside(squares, cell_masks(cells, side_px=side_px, size=side_px))
 
         found = np.empty(len(cells), PEAK)
         found["x"], found["y"] = left + cells.x, top + cells.y

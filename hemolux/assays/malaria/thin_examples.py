@@ -26,12 +26,15 @@ from hemolux.optics.capture import Capture
 
 HARD_NEGATIVE_SCORE = 0.1
 NO_STAGE = -1
-LABEL_SMOOTHING = 0.03
+# The hard negatives are at most this share of the healthy cells, and this many.
+RECENT_MISTAKES = 0.08
+MAX_HARD = 1000
+LABEL_SMOOTHING = 0.01
 # How often each kind of cell is drawn. Hard negatives make up to half of the uninfected ones.
 INFECTED_SHARE = 0.45
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Cell:
     patch: Patch
     levels: NDArray[np.float32]
@@ -56,6 +59,7 @@ class ThinExamples:
         self._infected: list[Cell] = []
         self._uninfected: list[Cell] = []
         self._hard: list[Cell] = []
+        self._drawn: list[Cell] = []
 
     @property
     def fields_to_mine(self) -> int:
@@ -79,18 +83,18 @@ class ThinExamples:
         others = [label for label in field.labels if label.class_name != UNINFECTED]
         distances, _ = KDTree(_places(others) / patches.scale).query(places)
         wrong = places[distances > 0.75 * self._parameters.cell_px][: patches.max_patches // 6 + 1]
-        for patch in patches.cut(capture, wrong):
-            self._hard.append(Cell(patch, patches.levels, False, NO_STAGE))
+        mined = [Cell(p, patches.levels, False, NO_STAGE) for p in patches.cut(capture, wrong)]
+        self._uninfected += mined
+        self._hard += mined
 
     def draw(self, rng: np.random.Generator, warps: Warps) -> Batch:
         # A handful of hard negatives would be learned by heart if they were drawn too often.
-        hard_share = min(len(self._hard) / max(len(self._infected), 100), 0.5) * (
-            1 - INFECTED_SHARE
-        )
-        pools = (self._infected, self._hard, self._uninfected or self._hard)
+        hard_share = min(len(self._hard) / 400, 0.5) * (1 - INFECTED_SHARE)
+        pools = (self._infected, self._hard, self._uninfected)
         kinds = np.digitize(rng.random(len(warps)), [INFECTED_SHARE, INFECTED_SHARE + hard_share])
         picks = rng.random(len(warps))
         cells = [pools[k][int(pick * len(pools[k]))] for k, pick in zip(kinds, picks, strict=True)]
+        self._drawn = cells
         side_px = self._parameters.side_px
         corners = rng.integers(0, 2 * self._jitter_px + 1, (len(cells), 2)).tolist()
         return Batch(
@@ -104,12 +108,21 @@ class ThinExamples:
 
     def loss(self, outputs: Tensor, targets: Tensor) -> Tensor:
         logits = outputs.flatten(1)
+        if outputs.requires_grad:
+            self._remember_mistakes(logits[:, 0].sigmoid().tolist())
         softened = targets[:, 0] * (1 - LABEL_SMOOTHING) + LABEL_SMOOTHING / 2
         stage_loss = functional.cross_entropy(
             logits[:, 1:], targets[:, 1].long(), ignore_index=NO_STAGE, reduction="sum"
         )
         infection_loss = functional.binary_cross_entropy_with_logits(logits[:, 0], softened)
         return infection_loss + 0.2 * stage_loss / len(targets)
+
+    def _remember_mistakes(self, scores: list[float]) -> None:
+        """Look-alikes are rare, so the healthy cells lately misjudged are drawn more often."""
+        for cell, score in zip(self._drawn, scores, strict=True):
+            if score >= 2 * HARD_NEGATIVE_SCORE and not cell.is_infected and cell not in self._hard:
+                self._hard.append(cell)
+        del self._hard[: -min(round(RECENT_MISTAKES * len(self._uninfected)) + 1, MAX_HARD)]
 
     def _keep(self, patch: Patch, levels: NDArray[np.float32], class_name: str) -> None:
         is_infected = class_name != UNINFECTED

@@ -9,9 +9,10 @@ from hemolux.assays.interface import Evaluation
 from hemolux.assays.malaria.labelling import is_cut_out, judge_candidates
 from hemolux.assays.malaria.thin_classifier import INFECTED, STAGES, UNINFECTED, ThinClassifier
 from hemolux.detect.matching import UNMATCHED, match
+from hemolux.detect.scan import findings_of
 from hemolux.detect.view import View
 from hemolux.errors import UnsuitableError
-from hemolux.fields import UNSURE, Finding, Label, LabelledField
+from hemolux.fields import UNSURE, Label, LabelledField
 from hemolux.learning.metrics import Ranking, ratio
 from hemolux.progress import OnProgress, Progress
 
@@ -94,10 +95,7 @@ def judge_cells(
 def _judge_field(
     outcome: Outcome, classifier: ThinClassifier, view: View, labels: Sequence[Label]
 ) -> None:
-    candidates = [
-        Finding(classifier.classes[index], *(length * view.scale for length in box), score)
-        for index, *box, score in classifier.checked_cells(view).tolist()
-    ]
+    candidates = findings_of(classifier.checked_cells(view), classifier.classes, view.scale)
     widths = [label.width for label in labels if label.width]
     cell_px = float(np.median(widths)) if widths else classifier.parameters.cell_px * view.scale
     sure = [label for label in labels if label.class_name != UNSURE]

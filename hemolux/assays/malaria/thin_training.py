@@ -77,7 +77,7 @@ def train_thin(
         return ThinClassifier(exported, classes, graph, pattern)
 
     cells = sum(len(field.labels) for field in split.kept)
-    steps = min(max(2 * cells, 400), 1200 if stack else 4000)
+    steps = int(np.clip(2 * cells, 400, 2400) if stack else np.clip(cells, 400, 4000))
     task = Task(
         imaging=parameters.imaging,
         side_px=parameters.side_px,
@@ -97,7 +97,8 @@ def train_thin(
         lambda capture, noise: _traits(classifier, capture, noise),
         parameters.imaging,
         on_progress,
-        leeway=0.1,
+        # Cells that we cut from a field differ somewhat from those that others cut out.
+        leeway=0.25 if parameters.from_cut_outs else 0.1,
         max_fields=MAX_DESCRIBED_FIELDS if parameters.from_cut_outs else 80,
     )
     tuned: dict[str, Any] = {

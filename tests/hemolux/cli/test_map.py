@@ -3,18 +3,13 @@ import json
 import numpy as np
 import pytest
 import tifffile
-from click.testing import CliRunner
 from PIL import Image
 
 from hemolux.assays.malaria.thick_map import confusion_of
-from hemolux.cli.main import main
 from hemolux.fields import Label, LabelledField
 from hemolux.optics.capture import Capture
+from tests.support.command import run
 from tests.support.drawn_smears import draw_smear
-
-
-def run(*words):
-    return CliRunner().invoke(main, list(map(str, words)), catch_exceptions=False)
 
 
 @pytest.fixture

@@ -2,17 +2,12 @@ import csv
 
 import numpy as np
 import pytest
-from click.testing import CliRunner
 
 import hemolux
-from hemolux.cli.main import main
 from hemolux.optics.capture import Capture
+from tests.support.command import run
 
 LEDS = "rings:1@0,4@0.2,4@0.7:530nm"
-
-
-def run(*words):
-    return CliRunner().invoke(main, list(map(str, words)), catch_exceptions=False)
 
 
 def weights_of(text):

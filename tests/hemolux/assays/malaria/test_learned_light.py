@@ -1,0 +1,92 @@
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+import pytest
+
+import hemolux
+from hemolux.errors import TrainingError
+from hemolux.optics.capture import Capture
+from tests.support.planted_stacks import LIGHTS, TELLING_FRAMES, planted_cells
+
+TRAINING, UNSEEN = planted_cells(0, 360), planted_cells(1, 120)
+
+
+def accuracy(model):
+    return hemolux.evaluate(model, UNSEEN).scores["accuracy"]
+
+
+def verdict(model, capture):
+    return hemolux.analyse(model, capture, cell=True)
+
+
+@pytest.fixture(scope="module")
+def model():
+    return hemolux.train("thin", TRAINING, steps=400, leave_out_centre=True)
+
+
+def test_learning_finds_the_leds_that_show_the_infection(model):
+    light = np.array(model.manifest.pattern.drive) * UNSEEN[0].open().read().mean(axis=(1, 2))
+    assert (light[:, TELLING_FRAMES].sum(axis=1) / light.sum(axis=1)).max() > 0.9
+    assert not light[:, [0, 9]].any()
+    assert accuracy(model) > 0.97
+
+
+def test_uniform_light_cannot_see_it():
+    assert accuracy(hemolux.train("thin", TRAINING, steps=200, scheme="all")) < 0.8
+
+
+def test_two_exposures_give_what_the_stack_gives_at_any_gain(model):
+    for cell in UNSEEN[:6]:
+        stack = cell.open()
+        exposures = np.einsum("kn,nyx->kyx", model.manifest.pattern.frame_weights(), stack.read())
+        (expected,) = verdict(model, stack).findings
+        (found,) = verdict(model, Capture(exposures * [[[0.1]], [[7]]])).findings
+        assert found.class_name == expected.class_name == cell.labels[0].class_name
+        assert found.score == pytest.approx(expected.score, abs=1e-4)
+
+
+def test_other_light_is_unsuitable(model):
+    stack = UNSEEN[0].open()
+    for other in (replace(stack, lights=LIGHTS[::-1]), Capture(stack.read()[:5])):
+        assert verdict(model, other).faults[0].code == "light"
+
+
+def test_a_colour_photograph_is_never_three_exposures():
+    model = hemolux.train("thin", TRAINING[:60], steps=20, exposures=3)
+    frames = UNSEEN[0].open().read()[:3]
+    assert verdict(model, Capture(frames)).suitable
+    assert verdict(model, Capture(frames, is_colour=True)).faults[0].code == "light"
+
+
+@pytest.mark.parametrize(
+    ("options", "exposures"),
+    [
+        ({"exposures": 1}, 1),
+        ({"exposures": 8}, 8),
+        ({"signed": True}, 2),
+        ({"recipe": "paper"}, 2),
+        ({"recipe": "paper", "exposures": 1}, 1),
+    ],
+    ids=str,
+)
+def test_every_kind_of_pattern_is_reported_as_it_forms_and_exported(options, exposures):
+    reports = []
+    model = hemolux.train("thin", TRAINING[:60], steps=20, on_progress=reports.append, **options)
+    drives = [r.details["pattern"]["drive"] for r in reports if r.stage == "Training"]
+    assert drives[0] != drives[-1]
+    np.testing.assert_array_equal(drives[-1], model.manifest.pattern.drive)
+    assert np.shape(drives[-1]) == (exposures, len(LIGHTS))
+    assert len(verdict(model, UNSEEN[0].open()).findings) == 1
+
+
+def test_training_refuses_one_class_one_slide_and_mismatched_stacks():
+    with pytest.raises(TrainingError, match="180 infected and 0 uninfected"):
+        hemolux.train("thin", TRAINING[1::2])
+    with pytest.raises(TrainingError, match="Too few slides"):
+        hemolux.train("thin", planted_cells(0, 40, slides=1))
+    stack = TRAINING[-1].open()
+    for changes in ({"lights": LIGHTS[::-1]}, {"pixels": stack.read()[1:], "lights": ()}):
+        odd = replace(TRAINING[-1], open=partial(replace, stack, name="odd.tif", **changes))
+        with pytest.raises(TrainingError, match=r"don't match.*odd\.tif"):
+            hemolux.train("thin", [*TRAINING[:60], odd])
