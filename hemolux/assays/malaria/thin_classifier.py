@@ -134,7 +134,7 @@ class ThinClassifier:
         return scores, 1 + outputs[:, 1:].argmax(axis=1)
 
     def findings(self, cells: Peaks, scale: float) -> list[Finding]:
-        """Each cell's score becomes the confidence that it is infected or not, as its class says."""
+        """A cell's score becomes the confidence that it is, or is not, infected."""
         called = cells.copy()
         is_healthy = cells["score"] < 0.5
         called["class"][is_healthy] = self.classes.index(UNINFECTED)
