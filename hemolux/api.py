@@ -38,13 +38,25 @@ def load_model(model: str | Path | Model) -> Model:
 
 def open_capture(path: str | Path, **setup: Any) -> Capture:
     """One field, with the setup.toml and frames.csv beside it. Keywords override setup.toml."""
-    overrides = checked(Setup, setup)
-    plan = find_fields([path], overrides=overrides)
+    return _open_field(path, setup, exposures=None)
+
+
+def _open_field(path: str | Path, setup: Mapping[str, Any], *, exposures: int | None) -> Capture:
+    plan = find_fields([path], overrides=checked(Setup, setup))
     if plan.problems:
         raise InputError(plan.problems[0][1])
+    if not plan.fields:
+        raise InputError(f"{path}: not an image")
     if len(plan.fields) == 1:
-        return plan.fields[0].open()
+        return plan.fields[0].open(exposures=exposures)
+    if any(field.lights or field.has_file_per_frame or "/" in field.name for field in plan.fields):
+        raise InputError(f"{path}: the folder holds {len(plan.fields):,} fields. Name one of them.")
     return images.open_capture(Path(path), setup=plan.fields[0].setup)
+
+
+def exposures_of(model: Model) -> int | None:
+    pattern = model.manifest.pattern
+    return pattern.exposures if pattern else None
 
 
 def analyse(
@@ -56,8 +68,10 @@ def analyse(
     **setup: Any,
 ) -> Analysis:
     """Findings in one field or, with `cell`, the verdict on one cut-out cell."""
+    if min_score is not None and not 0 <= min_score <= 1:
+        raise InputError(f"min_score = {min_score!r}: scores run from 0 to 1")
     model = load_model(model)
-    capture = capture_of(capture, setup)
+    capture = capture_of(capture, setup, model)
     assay = get_assay(model.manifest.assay)
     if cell:
         return assay.analyse_cell(model, capture)
@@ -74,7 +88,7 @@ def map_pixels(
     """The sliding-window map of one field. An unsuitable field raises `UnsuitableError`."""
     model = load_model(model)
     assay = get_assay(model.manifest.assay)
-    return assay.map_pixels(model, capture_of(capture, setup), on_progress=on_progress)
+    return assay.map_pixels(model, capture_of(capture, setup, model), on_progress=on_progress)
 
 
 def simulate(
@@ -105,7 +119,7 @@ def evaluate(
     model = load_model(model)
     assay = get_assay(model.manifest.assay)
     judge = assay.evaluate_pixels if pixels else assay.evaluate
-    return judge(model, fields_of(folder, setup), on_progress=on_progress)
+    return judge(model, fields_of(folder, setup, exposures_of(model)), on_progress=on_progress)
 
 
 def compare(
@@ -156,16 +170,20 @@ def _parted(
     return own, {name: value for name, value in options.items() if name not in own}
 
 
-def capture_of(capture: str | Path | Capture, setup: Mapping[str, Any]) -> Capture:
+def capture_of(capture: str | Path | Capture, setup: Mapping[str, Any], model: Model) -> Capture:
+    if isinstance(capture, str | Path):
+        return _open_field(capture, setup, exposures=exposures_of(model))
     if not isinstance(capture, Capture):
-        return open_capture(capture, **setup)
+        raise InputError("Give pixels as Capture.from_rgb(array) or Capture(frames).")
     stated = Setup.of(capture.optics).overridden_by(checked(Setup, setup))
     return replace(capture, optics=stated.optics)
 
 
-def fields_of(folder: Folder, setup: Mapping[str, Any]) -> Sequence[LabelledField]:
+def fields_of(
+    folder: Folder, setup: Mapping[str, Any], exposures: int | None = None
+) -> Sequence[LabelledField]:
     if isinstance(folder, str | Path):
-        return labelled_fields(folder, overrides=checked(Setup, setup))
+        return labelled_fields(folder, overrides=checked(Setup, setup), exposures=exposures)
     if setup:
         raise InputError(f"{', '.join(setup)}: only a folder's setup can be overridden")
     return folder

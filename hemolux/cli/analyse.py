@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from hemolux.api import analyse, checked, load_model
+from hemolux.api import analyse, checked, exposures_of, load_model
 from hemolux.assays import get_assay
 from hemolux.cli.options import given, options_of, require_writable
 from hemolux.cli.terminal import progress_bar, tell
@@ -59,7 +59,7 @@ def command(
         for done, field in enumerate(plan.fields):
             on_progress(Progress("Analysing", done, len(plan.fields)))
             try:
-                capture = field.open()
+                capture = field.open(exposures=exposures_of(model))
                 analysis = analyse(model, capture, min_score=min_score, cell=cells)
             except InputError as error:
                 outcomes["unreadable"] += 1

@@ -37,13 +37,15 @@ def read_folder(root: str | Path, *, overrides: Setup | None = None) -> FolderPl
     return Planner(_files_below(root), overrides, top_name=root.resolve().name).plan()
 
 
-def labelled_fields(root: str | Path, *, overrides: Setup | None = None) -> list[LabelledField]:
+def labelled_fields(
+    root: str | Path, *, overrides: Setup | None = None, exposures: int | None = None
+) -> list[LabelledField]:
     """The fields that labels.csv mentions. Any problem raises, since it would skew training."""
     plan = read_folder(root, overrides=overrides)
     if plan.problems:
         raise InputError(plan.problems[0][1])
     fields = [
-        _labelled(field)
+        _labelled(field, exposures)
         for planned in plan.fields
         if planned.labels is not None
         for field in planned.split_cells()
@@ -53,15 +55,15 @@ def labelled_fields(root: str | Path, *, overrides: Setup | None = None) -> list
     return fields
 
 
-def _labelled(field: PlannedField) -> LabelledField:
-    parts = (field.name, partial(_open_checked, field), field.labels or (), field.slide)
+def _labelled(field: PlannedField, exposures: int | None) -> LabelledField:
+    parts = (field.name, partial(_open_checked, field, exposures), field.labels or (), field.slide)
     stem = Path(field.name).name if field.has_file_per_frame else Path(field.name).stem
     outlines = None if field.cell else outlines_beside(field.files[0][1], stem)
     return OutlinedField(*parts, outlines_path=outlines) if outlines else LabelledField(*parts)
 
 
-def _open_checked(field: PlannedField) -> Capture:
-    capture = field.open()
+def _open_checked(field: PlannedField, exposures: int | None) -> Capture:
+    capture = field.open(exposures=exposures)
     check_labels(field.labels, capture)
     return capture
 

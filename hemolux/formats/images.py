@@ -49,10 +49,12 @@ def open_capture(
     setup: Setup | None = None,
     lights: Sequence[Light] = (),
     name: str | None = None,
+    exposures: int | None = None,
 ) -> Capture:
     """Open an image file, or a folder whose images are frames in natural order.
 
     `setup` overrides the optics that the file states. `name` is the user's name for the file.
+    A file with as many frames as `exposures` may hold a pattern's exposures in place of a stack.
     Photographs are decoded at once. Stacks are read on demand, and a read that meets damage
     raises `InputError` as opening does.
     """
@@ -68,8 +70,8 @@ def open_capture(
     capture, is_photo = _open_header(path, name, setup, len(lights))
     if is_photo:
         capture = replace(capture, pixels=capture.read())
-    if capture.is_colour and len(lights) != capture.frames:
-        lights = ()  # They describe the stacks beside this photograph.
+    if (capture.is_colour or capture.frames == exposures) and len(lights) != capture.frames:
+        lights = ()  # They describe the stacks beside this file.
     return _described(capture, setup, lights)
 
 

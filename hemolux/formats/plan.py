@@ -57,13 +57,17 @@ class PlannedField:
             for index in range(len(cells))
         ]
 
-    def open(self) -> Capture:
+    def open(self, *, exposures: int | None = None) -> Capture:
+        """`exposures` is their number in the pattern of the model that will see the field."""
         if self.cell:
             cells, index = self.cell
             return Capture(cells[index], self.setup.optics, self.lights, cells.is_colour, self.name)
         if self.has_file_per_frame:
             return open_frames(self.files, setup=self.setup, lights=self.lights, name=self.name)
-        return open_capture(self.files[0][1], setup=self.setup, lights=self.lights, name=self.name)
+        path = self.files[0][1]
+        return open_capture(
+            path, setup=self.setup, lights=self.lights, name=self.name, exposures=exposures
+        )
 
 
 @dataclass(frozen=True)

@@ -95,6 +95,7 @@ def test_findings_never_replace_labels(folder):
         (["train", "thick", "{}", "--out", "{}/m", "--exposures", "9"], "exposures = '9'"),
         (["train", "thin", "{}", "--out", "{}/m"], "no class 'parasite'"),
         (["train", "thick", "{}", "--out", "{}/1.png/m"], "1.png"),
+        (["inspect", "{}/labels.csv"], "labels.csv: not an image"),
         (["inspect", "{}/1.png", "--pixel-size-um", "-1"], "pixel_size_um"),
     ],
 )

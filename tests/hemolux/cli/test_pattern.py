@@ -1,7 +1,9 @@
 import csv
+import shutil
 
 import numpy as np
 import pytest
+import tifffile
 
 import hemolux
 from hemolux.optics.capture import Capture
@@ -37,6 +39,29 @@ def test_the_printed_weights_give_the_exposures_that_the_model_takes(folder):
     )
     assert from_stack
     assert from_exposures == pytest.approx(from_stack, abs=1e-3)
+
+
+def test_exposures_may_lie_beside_the_frames_csv_of_their_stacks(folder, tmp_path):
+    model, name = folder / "thin.hemolux", "sim-thin-4-01-field-01.tif"
+    for small in ("frames.csv", "setup.toml"):
+        shutil.copy(folder / small, tmp_path)
+    header, *rows = (folder / "labels.csv").read_text().splitlines()
+    (tmp_path / "labels.csv").write_text("\n".join([header, *(r for r in rows if name in r)]))
+    stack = tifffile.imread(folder / name)
+    exposures = np.tensordot(weights_of(run("pattern", model).stdout), stack, 1)
+    tifffile.imwrite(tmp_path / name, exposures.astype(np.float32))
+
+    cells = len(hemolux.analyse(model, folder / name).findings)
+    assert len(hemolux.analyse(model, tmp_path / name).findings) == cells > 0
+    assert len(run("analyse", model, tmp_path).stdout.splitlines()) == 1 + cells
+    assert hemolux.evaluate(model, tmp_path).scores["cells_found"] > 0.5
+
+    tifffile.imwrite(tmp_path / name, stack[:-1])
+    assert "one row for each frame" in run("analyse", model, tmp_path).stderr
+
+
+def test_a_folder_of_stacks_is_not_one_field(folder):
+    assert "holds 3 fields" in run("inspect", folder).stderr
 
 
 def test_a_pattern_moves_to_another_array(folder):

@@ -97,6 +97,13 @@ def test_a_healthy_field_is_suitable_and_empty():
     assert_found(hemolux.analyse("thick", Capture.from_rgb(draw_smear(1, parasites=0)[0])), [])
 
 
+def test_a_bare_array_and_a_score_in_percent_are_refused():
+    with pytest.raises(InputError, match="from_rgb"):
+        hemolux.analyse("thick", RGB)
+    with pytest.raises(InputError, match="from 0 to 1"):
+        hemolux.analyse("thick", Capture.from_rgb(RGB), min_score=50)
+
+
 def test_the_dark_surround_of_an_eyepiece_yields_nothing():
     rgb, places = draw_smear(2, height=1500, width=2000, parasites=80)
     rows, columns = np.mgrid[:1500, :2000]
