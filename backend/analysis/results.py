@@ -75,23 +75,3 @@ def record_result(analysis: Analysis, result: interface.Analysis) -> None:
     else:
         analysis.outcome = FieldState.UNSUITABLE
     analysis.save(update_fields=["examined", "faults", "outcome", "class_counts", "finding_count"])
-
-
-def estimates(slide: Slide) -> list[interface.ResultLine]:
-    """The assay's summary of unreviewed findings. Models differ in classes, so each has its own.
-
-    A starter gives none, nor does a simulation-trained model on a real slide: their false
-    findings would pass for an infection.
-    """
-    analyses = Analysis.objects.filter(
-        field__session__slide=slide, is_current=True, outcome=FieldState.ANALYSED
-    ).exclude(model__is_starter=True)
-    if not slide.simulated:
-        analyses = analyses.exclude(model__card__simulated=True)
-    totals: dict[uuid.UUID, tuple[Counter[str], Counter[str]]] = {}
-    for analysis in analyses.order_by("created_at"):
-        counts, examined = totals.setdefault(analysis.model_id, (Counter(), Counter()))
-        counts.update(analysis.class_counts)
-        examined.update(analysis.examined)
-    assay = get_assay(slide.assay)
-    return [line for total in totals.values() for line in assay.summarise(*total)]

@@ -49,8 +49,10 @@ class SlideSerializer(serializers.ModelSerializer[Slide]):
 
 class EstimateSerializer(serializers.Serializer[Any]):
     name = serializers.CharField()
-    value = serializers.FloatField()
+    value = serializers.FloatField(allow_null=True, help_text="null where it is withheld")
+    withheld = serializers.CharField(help_text="Why it has no value, if it has none")
     unit = serializers.CharField()
+    field_count = serializers.IntegerField(help_text="The fields that its model analysed")
     interval = serializers.ListField(
         child=serializers.FloatField(), allow_null=True, help_text="95%, for sampling alone"
     )

@@ -14,8 +14,9 @@ from rest_framework.response import Response
 from backend.accounts.access import ScopedViewSet, require_role
 from backend.accounts.models import Role
 from backend.analysis import serializers, states
+from backend.analysis.estimates import estimates
 from backend.analysis.models import Analysis, FieldState, Finding
-from backend.analysis.results import analyse_slide, estimates
+from backend.analysis.results import analyse_slide
 from backend.core.api import Filters, MarkPagination, validated
 from backend.core.records import create_once
 from backend.labels.models import Completion

@@ -951,9 +951,16 @@ export interface components {
         };
         Estimate: {
             name: string;
-            /** Format: double */
-            value: number;
+            /**
+             * Format: double
+             * @description null where it is withheld
+             */
+            value: number | null;
+            /** @description Why it has no value, if it has none */
+            withheld: string;
             unit: string;
+            /** @description The fields that its model analysed */
+            field_count: number;
             /** @description 95%, for sampling alone */
             interval: number[] | null;
             /** @description The counts behind it */

@@ -1,6 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import { Eye } from "lucide-react";
-import { answer, api } from "../api/client";
+import { answer, api, type Schemas } from "../api/client";
 import { ErrorNotice } from "../ui/Form";
 import { count, rounded } from "../ui/format";
 import { Badge } from "../ui/Status";
@@ -9,14 +9,33 @@ import styles from "./SlidePage.module.css";
 
 /** The assay's own summary, such as parasitaemia. There is none for a slide that was not searched. */
 export function Estimates({ slide }: { slide: Slide }) {
-  const { id, analysed_field_count: searched, field_count: fields } = slide;
+  const { id } = slide;
   const estimates = useQuery({
     queryKey: ["slides", id, "estimates"],
     queryFn: () => answer(api.GET("/api/v1/slides/{id}/estimates/", { params: { path: { id } } })),
   });
   if (estimates.error) return <ErrorNotice error={estimates.error} />;
-  return estimates.data?.map(({ name, value, unit, interval, basis }, index) => (
-    <p key={index} className={styles.estimate}>
+  return estimates.data?.map((estimate, index) => (
+    <Estimate key={index} slide={slide} estimate={estimate} />
+  ));
+}
+
+function Estimate({ slide, estimate }: { slide: Slide; estimate: Schemas["Estimate"] }) {
+  const { name, value, withheld, unit, interval, basis, field_count: fields } = estimate;
+  const part =
+    fields < slide.field_count && ` in ${fields} of ${count(slide.field_count, "field")}`;
+  if (value === null) {
+    return (
+      <small>
+        <strong>
+          {name} is not estimated{part}.
+        </strong>{" "}
+        {withheld} A model manager can train one on labelled slides.
+      </small>
+    );
+  }
+  return (
+    <p className={styles.estimate}>
       <strong>
         {name} {rounded(value)} {unit}
       </strong>
@@ -28,9 +47,8 @@ export function Estimates({ slide }: { slide: Slide }) {
       <small>
         {interval && `95% interval ${interval.map(rounded).join(" to ")} ${unit}. `}
         From {basis}
-        {searched < fields && ` in ${searched} of ${count(fields, "field")}`}, as the model counts
-        them. Its errors are not allowed for.
+        {part}, as the model counts them. Its errors are not allowed for.
       </small>
     </p>
-  ));
+  );
 }
