@@ -58,6 +58,12 @@ class SlidePage:
         self.fields.filter(has_text=name).click()
         expect(self.panel.get_by_role("heading")).to_contain_text(name)
 
+    def choose_more_files(self, paths):
+        self.page.get_by_role("button", name="Add fields").click()
+        with self.page.expect_file_chooser() as picker:
+            self.page.get_by_role("button", name="Choose files").click()
+        picker.value.set_files(paths)
+
     def listed_findings(self):
         expect(self.findings.first).to_be_visible()
         rows = self.findings.get_by_text(re.compile(r"^x ")).all_inner_texts()

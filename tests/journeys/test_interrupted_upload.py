@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from tests.journeys.slide_page import cut_upload
+from tests.journeys.slide_page import cut_upload, upload_slide
 
 
 def test_leaving_an_upload_warns_and_adding_its_files_again_doubles_nothing(
@@ -20,14 +20,22 @@ def test_leaving_an_upload_warns_and_adding_its_files_again_doubles_nothing(
     slide.header.get_by_role("button", name="Stop").click()
     slide.expect_state("Incomplete")
 
-    page.get_by_role("button", name="Add fields").click()
-    with page.expect_file_chooser() as picker:
-        page.get_by_role("button", name="Choose files").click()
-    picker.value.set_files(large_files)
+    slide.choose_more_files(large_files)
     expect(page.get_by_label("Skip 1 file that this slide already has")).to_be_checked()
     page.get_by_role("button", name="Upload and analyse").click()
     expect(slide.fields).to_have_count(5)
     expect(slide.fields.filter(has_text="candidates")).to_have_count(3)
+
+
+def test_another_field_of_the_same_name_and_size_is_not_skipped(clinic, large_files):
+    first, second, _ = large_files
+    assert first.stat().st_size == second.stat().st_size
+    slide = upload_slide(clinic.page, "27-0011", [first])
+    slide.expect_state("Analysed")
+
+    slide.choose_more_files([second.replace(first)])
+    clinic.page.get_by_role("button", name="Upload and analyse").click()
+    expect(slide.fields.filter(has_text="candidates")).to_have_count(2)
 
 
 def test_an_upload_outlasts_an_expired_login(link, open_clinic, large_files):
