@@ -58,6 +58,11 @@ def require_light(levels: Levels) -> None:
         raise UnsuitableError("dark", "The field is black. Check the light and the exposure.")
 
 
+def require_detail(planes: Planes) -> None:
+    if not np.ptp(planes, axis=(1, 2)).any():
+        raise UnsuitableError("detail", "The image is blank. Check the light and the exposure.")
+
+
 def _window_starts(length: int) -> list[int]:
     count = min(-(-length // WINDOW_PX), 3)
     centres = (np.arange(count) + 0.5) * length / count

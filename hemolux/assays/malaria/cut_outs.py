@@ -9,6 +9,8 @@ from hemolux.optics.capture import EVERYTHING, Pixels
 
 # Around a cut-out goes the cell's own colour, a little brighter, so that its shape still shows.
 GROUND_LEVEL = 1.3
+# A photograph with a longer side than this is a field, unless the training cells were as large.
+MAX_CUT_OUT_PX = 512
 CORNERS = ([0, 0, -1, -1], [0, -1, 0, -1])
 
 

@@ -8,7 +8,7 @@ from scipy.special import expit
 
 from hemolux.assays.interface import Analysis
 from hemolux.detect.appearance import MIN_SIDE_PX, Appearance, describe
-from hemolux.detect.background import Survey, require_light, survey
+from hemolux.detect.background import Survey, require_detail, require_light, survey
 from hemolux.detect.graphs import run_graph
 from hemolux.detect.imaging import Imaging
 from hemolux.detect.scan import Scan, Tile, findings_of, read_relative, scan_field
@@ -83,6 +83,8 @@ class ThickDetector:
         require_light(field.levels)
         if appearance:
             appearance.check(describe(view, field), area_px=field.windows[0][0].size)
+        else:
+            require_detail(np.concatenate(field.windows, axis=1))
         return field
 
     def scan(self, view: View, field: Survey, on_progress: OnProgress = ignore_progress) -> Scan:
@@ -111,8 +113,12 @@ class ThickDetector:
         """How likely it is that a cut-out holds a parasite."""
         if min(view.height, view.width) < STRIDE_PX:
             raise UnsuitableError("size", "The cut-out is too small to judge.")
-        levels = survey(view).levels
+        is_field = self.parameters.appearance and min(view.height, view.width) >= MIN_SIDE_PX
+        field = self.checked_survey(view) if is_field else survey(view)
+        levels = field.levels
         require_light(levels)
+        if view.is_photograph:
+            require_detail(np.concatenate(field.windows, axis=1))
         whole = Tile(0, 0, view.height, view.width)
         maps = run_graph(
             self.graph, read_relative(view, levels, whole, self.network.margin_px)[None]

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 from torch import nn
 
+from hemolux.assays.malaria.cut_outs import MAX_CUT_OUT_PX
 from hemolux.assays.malaria.fitting import Task, appearance_of, fit, new_card
 from hemolux.assays.malaria.labelling import is_cut_out
 from hemolux.assays.malaria.settings import ThickSettings
@@ -142,6 +143,11 @@ def _has_parasite(field: LabelledField) -> bool:
 def _object_size_px(fields: Sequence[LabelledField], first: Capture) -> float:
     """The median box of the labels, in the pixels of `first`."""
     if any(map(is_cut_out, fields)):
+        if min(first.height, first.width) > MAX_CUT_OUT_PX:
+            raise TrainingError(
+                f"{first.name} is too large for a cut-out. In a whole field, each parasite's "
+                "label needs its x and y."
+            )
         return min(first.height, first.width) / 2
     sizes = []
     for field in fields:

@@ -8,9 +8,14 @@ from numpy.typing import NDArray
 from pydantic import BaseModel, ConfigDict, Field, PositiveFloat
 from scipy.special import expit
 
-from hemolux.assays.malaria.cut_outs import centred_square, fill_outside, on_plain_ground
+from hemolux.assays.malaria.cut_outs import (
+    MAX_CUT_OUT_PX,
+    centred_square,
+    fill_outside,
+    on_plain_ground,
+)
 from hemolux.detect.appearance import Appearance, Traits, describe_cells
-from hemolux.detect.background import require_finite, require_light
+from hemolux.detect.background import require_detail, require_finite, require_light
 from hemolux.detect.cells import cell_masks, estimate_cell_diameter_px, find_cells
 from hemolux.detect.graphs import in_parallel, run_graph
 from hemolux.detect.imaging import MAX_ENLARGEMENT, Imaging
@@ -31,6 +36,7 @@ GRAPH_NAME = "classifier"
 
 TILE_CELLS = 56
 OVERLAP_CELLS = 3
+MAX_CUT_OUT_CELLS = 4
 BATCH = 64
 DESCRIBED_CELLS = 64
 ESTIMATE_PX = 1536
@@ -118,8 +124,18 @@ class ThinClassifier:
         return scan.cells
 
     def cut_out(self, capture: Capture, *, noise: np.random.Generator | None = None) -> Planes:
-        view = self.parameters.imaging.view(capture, self.pattern, noise=noise)
-        return square_of_cut_out(view, self.parameters, side_px=self.parameters.side_px)
+        imaging, side_px = self.parameters.imaging, self.parameters.side_px
+        view = imaging.view(capture, self.pattern, noise=noise)
+        longest_px = max(
+            MAX_CUT_OUT_CELLS * self.parameters.cell_px * view.scale,
+            0 if self.pattern else MAX_CUT_OUT_PX,
+        )
+        if max(capture.height, capture.width) > longest_px:
+            raise UnsuitableError("size", "The image is too large for one cell. Is it a field?")
+        square = square_of_cut_out(view, self.parameters, side_px=side_px)
+        if imaging.is_photograph:
+            require_detail(square)
+        return square
 
     def classify(self, squares: Planes) -> tuple[NDArray[np.float64], NDArray[np.intp]]:
         """Each cell's score for infection, and the index of its class should it be infected."""

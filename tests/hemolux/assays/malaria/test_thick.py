@@ -164,6 +164,26 @@ def test_training_refuses_what_it_cannot_learn_from(fields):
         hemolux.train("thick", [*fields[:5], grey])
 
 
+def test_whole_fields_whose_labels_have_no_place_are_not_trained_on_as_cut_outs():
+    capture = partial(Capture.from_rgb, RGB)
+    fields = [LabelledField(str(n), capture, (Label("parasite"),) * (n % 2)) for n in range(20)]
+    with pytest.raises(TrainingError, match="needs its x and y"):
+        hemolux.train("thick", fields)
+
+
+def test_a_blank_image_or_an_unsuitable_field_is_no_negative_cut_out():
+    for rgb in (np.full((60, 60, 3), 255), resized(RGB, 3)):
+        analysis = hemolux.analyse("thick", Capture.from_rgb(rgb), cell=True)
+        assert analysis.faults[0].code == "detail"
+
+
+def test_a_model_from_small_fields_still_refuses_a_blank_one():
+    small = [drawn_field(seed, height=180, width=180, parasites=2) for seed in range(6)]
+    model = hemolux.train("thick", small, steps=20)
+    assert "cannot tell an unsuitable field" in model.manifest.card.limits[0]
+    assert fault_of(model, Capture.from_rgb(np.full_like(RGB, 255))) == "detail"
+
+
 def test_raising_from_the_progress_callback_stops_training(fields):
     def cancel(progress):
         if progress.stage == "Training":

@@ -96,3 +96,9 @@ def test_the_starter_runs_on_real_cut_outs_and_fields(data_dir):
     assert hemolux.evaluate("thin", cells).scores["accuracy"] > 0.9
     fields = hemolux.evaluate("thin", labelled_fields(data_dir / "iml-thin-smear")[::20])
     assert fields.scores["recall"] > 0.6
+
+
+def test_a_whole_field_or_a_blank_image_is_no_healthy_cell():
+    field, blank = drawn_film(0, cells_across=20).open(), Capture.from_rgb(np.ones((99, 99, 3)))
+    assert hemolux.analyse("thin", field, cell=True).faults[0].code == "size"
+    assert hemolux.analyse("thin", blank, cell=True).faults[0].code == "detail"
