@@ -33,7 +33,10 @@ def command(model_name: str, leds: str | None, max_total_drive: float) -> None:
         raise InputError(
             f"{model_name}: this model has no pattern, since it was not trained on LED stacks."
         )
+    if any(light.role == "dark" for light in pattern.lights):
+        tell("The model was trained with a dark frame subtracted. Subtract it from exposures too.")
     if leds is not None:
+        pattern = pattern.of_samples()
         objective_na = get_assay(model.manifest.assay).objective_na(model)
         sources = [(light.na_x, light.na_y, light.wavelength_nm) for light in pattern.lights]
         if objective_na is None or any(None in source for source in sources):

@@ -74,6 +74,7 @@ class Imaging(BaseModel):
         self, capture: Capture, pattern: Pattern, noise: np.random.Generator | None
     ) -> NDArray[np.float32]:
         if not capture.is_colour and capture.frames == pattern.exposures:
+            _refuse_single_leds(pattern, capture)
             exposures = np.empty(capture.pixels.shape, np.float32)
             for index, frame in enumerate(linear_frames(capture, range(capture.frames))):
                 exposures[index] = frame
@@ -88,6 +89,17 @@ def describe_frames(frames: int, is_colour: bool) -> str:
     if is_colour:
         return "a colour photograph"
     return "a grey image" if frames == 1 else f"a stack of {frames} frames"
+
+
+def _refuse_single_leds(pattern: Pattern, capture: Capture) -> None:
+    """A few frames picked from a stack look like exposures, but frames.csv says what they are."""
+    for light, drive in zip(capture.lights, pattern.drive, strict=False):
+        is_same = np.array([same_lights([light], [led]) for led in pattern.lights])
+        if light.na_x is not None and is_same.any() and np.array(drive)[~is_same].any():
+            raise UnsuitableError(
+                "light",
+                "By frames.csv, these are frames of single LEDs, not a pattern's exposures.",
+            )
 
 
 def _frame_weights(pattern: Pattern, capture: Capture) -> NDArray[np.float32]:

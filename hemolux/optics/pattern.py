@@ -51,6 +51,14 @@ class Pattern(BaseModel):
     def exposures(self) -> int:
         return len(self.drive)
 
+    def of_samples(self) -> "Pattern":
+        """Without the stack's dark and bright frames, which have no LED of their own."""
+        kept = [index for index, light in enumerate(self.lights) if light.role == "sample"]
+        return Pattern(
+            drive=np.array(self.drive)[:, kept].tolist(),
+            lights=tuple(self.lights[index] for index in kept),
+        )
+
     def frame_weights(self) -> NDArray[np.float32]:
         """Exposures × frames, from 0 to 1: each exposure is the sum of weight × frame.
 
@@ -60,6 +68,7 @@ class Pattern(BaseModel):
 
 
 def exposure_factors(lights: Sequence[Light]) -> NDArray[np.float64]:
-    """What to multiply each frame by, to bring it to the shortest exposure time among them."""
-    shortest_ms = min((light.exposure_ms for light in lights if light.exposure_ms), default=1.0)
+    """What to multiply each frame by, to bring it to the shortest exposure of a sample."""
+    times_ms = [light.exposure_ms for light in lights if light.role == "sample"]
+    shortest_ms = min(filter(None, times_ms), default=1.0)
     return np.array([shortest_ms / (light.exposure_ms or shortest_ms) for light in lights])

@@ -1,13 +1,15 @@
 import csv
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import pytest
 import tifffile
 
 import hemolux
-from hemolux.optics.capture import Capture
+from hemolux.optics.capture import Capture, Light
 from tests.support.command import run
+from tests.support.planted_stacks import LIGHTS, planted_cells
 
 LEDS = "rings:1@0,4@0.2,4@0.7:530nm"
 
@@ -72,6 +74,23 @@ def test_a_pattern_moves_to_another_array(folder):
     other = run("pattern", model, "--leds", "matrix:15x15:8mm:50mm")
     assert weights_of(other.stdout).shape == (2, 15 * 15 * 3)
     assert " fit: " in other.stderr
+
+
+def test_a_dark_frame_neither_dims_a_pattern_nor_keeps_it_from_moving(tmp_path):
+    lights = [light.model_copy(update={"exposure_ms": 10}) for light in LIGHTS]
+    lights.append(Light(role="dark", exposure_ms=1))
+
+    def with_dark_frame(cell):
+        stack = cell.open()
+        pixels = np.pad(stack.read(), ((0, 1), (0, 0), (0, 0))) + 100
+        return replace(cell, open=lambda: Capture(pixels, stack.optics, tuple(lights)))
+
+    model = tmp_path / "dark.hemolux"
+    hemolux.train("thin", [*map(with_dark_frame, planted_cells(0, 40))], steps=20).save(model)
+    own = run("pattern", model)
+    assert weights_of(own.stdout).max() == 1
+    assert "dark frame" in own.stderr
+    assert " fit: " in run("pattern", model, "--leds", "matrix:15x15:8mm:50mm").stderr
 
 
 def test_refusals(folder):

@@ -52,6 +52,16 @@ def test_other_light_is_unsuitable(model):
         assert verdict(model, other).faults[0].code == "light"
 
 
+def test_two_frames_of_the_stack_are_not_its_two_exposures(model):
+    picked = Capture(UNSEEN[0].open().read()[1:3], lights=LIGHTS[1:3])
+    assert "single LEDs" in verdict(model, picked).faults[0].message
+
+
+def test_a_field_is_not_judged_by_its_middle_cell(model):
+    field = Capture(np.tile(UNSEEN[0].open().read(), (1, 5, 5)))
+    assert verdict(model, field).faults[0].code == "size"
+
+
 def test_a_colour_photograph_is_never_three_exposures():
     model = hemolux.train("thin", TRAINING[:60], steps=20, exposures=3)
     frames = UNSEEN[0].open().read()[:3]
