@@ -8,7 +8,7 @@ import click
 
 from hemolux.api import analyse, checked, exposures_of, load_model
 from hemolux.assays import get_assay
-from hemolux.cli.options import given, options_of, require_writable
+from hemolux.cli.options import given, options_of, refuse_to_replace_data, require_writable
 from hemolux.cli.terminal import progress_bar, tell
 from hemolux.errors import InputError
 from hemolux.fields import Finding
@@ -44,7 +44,7 @@ def command(
     """
     model = load_model(model_name)
     if out:
-        _refuse_to_overwrite_labels(out)
+        refuse_to_replace_data(out)
         require_writable(out)
     plan = find_fields(inputs, overrides=checked(Setup, given(setup)), cells=cells)
     for _, message in plan.problems:
@@ -100,8 +100,3 @@ def command(
 
 def _spell(counts: Counter[str]) -> str:
     return ", ".join(f"{count:,} {name}" for name, count in counts.most_common())
-
-
-def _refuse_to_overwrite_labels(out: Path) -> None:
-    if out.name.casefold() == "labels.csv" and out.exists():
-        raise InputError(f"{out}: findings would replace these labels. Choose another name.")

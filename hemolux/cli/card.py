@@ -3,6 +3,7 @@ import click
 from hemolux.api import load_model
 from hemolux.cli.options import json_option
 from hemolux.cli.terminal import print_json, print_table
+from hemolux.formats.model_file import Card
 
 
 @click.command("card")
@@ -18,6 +19,10 @@ def command(model: str, as_json: bool) -> None:
         return
     described = card.model_dump(include={"title", "data", "credit", "command", "split"})
     print_table({**summary, "classes": ", ".join(manifest.classes), **described})
+    print_scores_and_limits(card)
+
+
+def print_scores_and_limits(card: Card) -> None:
     click.echo(f"\nValidation scores{' (simulated)' if card.simulated else ''}:")
     print_table(card.scores)
     click.echo("\nLimits:")

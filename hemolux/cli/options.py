@@ -8,6 +8,10 @@ import click
 from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 
+from hemolux.errors import InputError
+from hemolux.formats.images import is_image_name
+from hemolux.formats.plan import FRAMES, LABELS, SETUP
+
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
@@ -32,6 +36,12 @@ def options_of(
 
 def given(options: Mapping[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in options.items() if value is not None}
+
+
+def refuse_to_replace_data(out: Path) -> None:
+    """A slip such as `--out *.jpg` must not cost an image or its labels."""
+    if out.exists() and (is_image_name(out.name) or out.name.casefold() in (LABELS, FRAMES, SETUP)):
+        raise InputError(f"{out}: the output would replace this file. Choose another name.")
 
 
 def require_writable(path: Path) -> None:

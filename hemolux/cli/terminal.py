@@ -24,8 +24,10 @@ def progress_bar() -> Iterator[OnProgress]:
             if progress.stage != stage:
                 stage = progress.stage
                 bar.set_description(stage, refresh=False)
-                bar.initial = progress.done
+                bar.initial = 0
                 bar.reset(progress.total)
+                # A stage that resumes must not count its earlier steps as speed.
+                bar.initial = bar.n = bar.last_print_n = progress.done
             loss = progress.details.get("loss")
             bar.set_postfix_str("" if loss is None else f"loss {loss:.4f}", refresh=False)
             bar.update(progress.done - bar.n)

@@ -6,8 +6,15 @@ import click
 
 from hemolux.api import train
 from hemolux.assays import ASSAY_NAMES, get_assay
-from hemolux.cli.options import folder_argument, given, options_of, require_writable
-from hemolux.cli.terminal import print_table, progress_bar
+from hemolux.cli.card import print_scores_and_limits
+from hemolux.cli.options import (
+    folder_argument,
+    given,
+    options_of,
+    refuse_to_replace_data,
+    require_writable,
+)
+from hemolux.cli.terminal import progress_bar
 from hemolux.formats.setup import Setup
 
 
@@ -29,6 +36,7 @@ def command(
     **options: Any,
 ) -> None:
     """Train a model on FOLDER, which holds images and labels.csv."""
+    refuse_to_replace_data(out)
     require_writable(out)
     with progress_bar() as on_progress:
         model = train(assay, folder, on_progress=on_progress, **given(options))
@@ -46,5 +54,4 @@ def command(
     model.save(out)
     card = model.manifest.card
     click.echo(f"Wrote {out}, trained on {card.data}.\n{card.split}")
-    click.echo(f"Validation scores{' (simulated)' if card.simulated else ''}:")
-    print_table(card.scores)
+    print_scores_and_limits(card)

@@ -38,10 +38,9 @@ def test_inspect_gives_the_size_and_the_optics_with_options_overriding(folder):
 
 def test_train_then_evaluate_then_read_the_card(folder, tmp_path):
     model = tmp_path / "models" / "mine.hemolux"
-    assert (
-        run("train", "thick", folder, "--out", model, "--steps", 150, "--credit", "A lab").exit_code
-        == 0
-    )
+    trained = run("train", "thick", folder, "--out", model, "--steps", 150, "--credit", "A lab")
+    assert trained.exit_code == 0
+    assert "Limits:" in trained.stdout
     assert json.loads(run("evaluate", model, folder, "--json").stdout)["f1"] > 0.95
     card = json.loads(run("card", model, "--json").stdout)
     assert card["command"] == f"hemolux train thick {folder.name} --out mine.hemolux --steps 150"
@@ -81,10 +80,12 @@ def test_each_cut_out_gets_one_row(tmp_path):
     assert [(row["file"], row["class"]) for row in rows] == [("a.png", "parasite"), ("b.png", "")]
 
 
-def test_findings_never_replace_labels(folder):
-    before = (folder / "labels.csv").read_text()
-    assert run("analyse", "thick", folder, "--out", folder / "labels.csv").exit_code == 1
-    assert (folder / "labels.csv").read_text() == before
+@pytest.mark.parametrize("command", ["analyse", "train"])
+@pytest.mark.parametrize("name", ["labels.csv", "setup.toml", "1.png"])
+def test_output_never_replaces_data(folder, command, name):
+    before = (folder / name).read_bytes()
+    assert "would replace" in run(command, "thick", folder, "--out", folder / name).stderr
+    assert (folder / name).read_bytes() == before
 
 
 @pytest.mark.parametrize(
