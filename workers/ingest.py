@@ -36,6 +36,7 @@ _OTHER_IMAGE_SUFFIXES = {
     *(".arw", ".avif", ".cr2", ".cr3", ".dng", ".jp2", ".jxl", ".nef", ".orf", ".raw", ".webp"),
     *(".czi", ".dcm", ".fits", ".lif", ".lsm", ".mrxs", ".nd2", ".ndpi", ".oib", ".svs", ".vsi"),
 }
+_ARCHIVE_SUFFIXES = {".7z", ".bz2", ".gz", ".rar", ".tar", ".tgz", ".xz", ".zip", ".zst"}
 
 
 @job_task(PLAN_SESSION)
@@ -47,9 +48,8 @@ def plan_session(run: Run, session_id: str) -> None:
         raise InputError(f"{lost.problem}, and the images cannot be read without it")
     require_unchanged(session.files.filter(guides_plan=True))
     plan = _plan(session)
-    unread = list(filter(_is_unread_image, plan.ignored))
-    advice = "Hemolux does not read this format. Save it as TIFF, PNG or JPEG."
-    problems = [*plan.problems, *((name, f"{name}: {advice}") for name in unread)]
+    unread = {name: f"{name}: {why}" for name in plan.ignored if (why := _why_unread(name))}
+    problems = [*plan.problems, *unread.items()]
     files = {file.name: file for file in session.files.all()}
     numbered = list(enumerate(plan.fields))
     for start in range(0, len(numbered), _FIELDS_PER_TRANSACTION):
@@ -65,13 +65,19 @@ def plan_session(run: Run, session_id: str) -> None:
             session.files.filter(name=name, problem="").update(problem=message)
 
 
-def _is_unread_image(name: str) -> bool:
-    """Such a file may hold a field, so a slide that lacks it has not been searched in full."""
+def _why_unread(name: str) -> str | None:
+    """For a file that may hold a field: a slide that lacks it has not been searched in full."""
     if is_hidden(name) or is_image_name(name):
-        return False
+        return None
     suffix = suffix_of(name)
+    if not suffix:
+        return "Its name has no extension. If it is an image, add one, such as .jpg."
+    if suffix in _ARCHIVE_SUFFIXES:
+        return "Hemolux does not open archives. Unpack it, and add its images."
     media_type = mimetypes.guess_type(f"file{suffix}")[0] or ""
-    return suffix in _OTHER_IMAGE_SUFFIXES or media_type.startswith(("image/", "video/"))
+    if suffix in _OTHER_IMAGE_SUFFIXES or media_type.startswith(("image/", "video/")):
+        return "Hemolux does not read this format. Save it as TIFF, PNG or JPEG."
+    return None
 
 
 @transaction.atomic

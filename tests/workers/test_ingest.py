@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 
 from backend.jobs.models import Job
 from backend.slides.models import Field
@@ -150,6 +151,15 @@ def test_an_image_in_an_unread_format_is_a_problem_and_other_files_are_not(techn
         *("stored", "failed", "failed", "ignored", "ignored", "ignored")
     ]
     assert [problem["file_name"] for problem in session["problems"]] == ["b.CZI", "c.gif"]
+    assert technician.read(f"slides/{session['slide']}/")["state"] == "incomplete"
+
+
+@pytest.mark.parametrize(("name", "advice"), [("more.ZIP", "Unpack"), ("v1.2/IMG_7", "extension")])
+def test_a_file_that_may_hide_fields_keeps_a_slide_incomplete(technician, site, name, advice):
+    session, _ = ingest(technician, site, {"a.png": smear(), name: smear(1)})
+    [problem] = session["problems"]
+    assert problem["file_name"] == name
+    assert advice in problem["message"]
     assert technician.read(f"slides/{session['slide']}/")["state"] == "incomplete"
 
 
