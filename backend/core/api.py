@@ -1,11 +1,13 @@
 """Parts that the API's views share."""
 
+import json
 import math
 from collections.abc import Mapping
 from typing import IO, Any, cast
 
 import django_filters
 from rest_framework import negotiation, pagination, parsers, serializers
+from rest_framework.exceptions import ParseError
 from rest_framework.renderers import BaseRenderer
 from rest_framework.request import Request
 
@@ -27,6 +29,18 @@ class MarkPagination(Pagination):
 
 class Filters(django_filters.FilterSet):  # type: ignore[misc]
     """The base of every list's filters, since django-filter has no types."""
+
+
+class JsonParser(parsers.JSONParser):
+    """Also refuses JSON that could be neither stored nor quoted in an error."""
+
+    def parse(self, *args: Any, **kwargs: Any) -> Any:
+        try:
+            data = super().parse(*args, **kwargs)
+            json.dumps(data, ensure_ascii=False).encode()
+        except (RecursionError, UnicodeEncodeError) as error:
+            raise ParseError("The JSON is nested too deeply, or is not valid Unicode.") from error
+        return data
 
 
 class BytesParser(parsers.BaseParser):

@@ -3,9 +3,11 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from django.core.exceptions import ValidationError as RowError
 from django.http import Http404, HttpRequest, JsonResponse
 from rest_framework import exceptions
 from rest_framework.response import Response
+from rest_framework.serializers import as_serializer_error
 from rest_framework.views import exception_handler
 
 from backend.core.errors import ChecksumError, ConflictError, DiskFullError, TooLargeError
@@ -35,6 +37,8 @@ def handle_exception(error: Exception, context: dict[str, Any]) -> Response | No
             return Response(error_body(code, str(error)), status=status)
     if isinstance(error, Http404):
         error = exceptions.NotFound(NOT_FOUND_MESSAGE)
+    if isinstance(error, RowError):
+        error = exceptions.ValidationError(as_serializer_error(error))
     response = exception_handler(error, context)
     if response is None or not isinstance(error, exceptions.APIException):
         return None
@@ -52,7 +56,9 @@ def _flatten(detail: Any, path: tuple[str, ...] = ()) -> Iterator[tuple[str, str
     """Turn nested messages into pairs such as ("files.2.name", "May not be blank.")."""
     if isinstance(detail, dict):
         for key, inner in detail.items():
-            yield from _flatten(inner, path if key == "non_field_errors" else (*path, str(key)))
+            yield from _flatten(
+                inner, path if key in ("non_field_errors", "") else (*path, str(key))
+            )
     elif isinstance(detail, str):
         yield ".".join(path), detail
     elif all(isinstance(inner, str) for inner in detail):

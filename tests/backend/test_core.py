@@ -23,6 +23,17 @@ def test_wrong_method_and_bad_json_have_the_error_shape(technician):
     assert "site" in error_of(technician.get("slides/?site=north"), 400)["fields"]
 
 
+@pytest.mark.parametrize("body", ["[" * 100_000, r'{"assay": "\ud800"}'], ids=["deep", "surrogate"])
+def test_json_that_cannot_be_kept_is_a_parse_error(technician, body):
+    answer = technician.post("slides/", content=body, headers={"Content-Type": "application/json"})
+    assert error_of(answer, 400)["code"] == "parse_error"
+
+
+def test_a_username_that_is_invalid_once_normalised_is_refused(installation_admin, site):
+    user = {"username": "½", "roles": [{"site": site["id"], "role": "expert"}]}
+    assert "username" in error_of(installation_admin.post("users/", json=user), 400)["fields"]
+
+
 def test_crash_has_the_error_shape_and_hides_its_cause(technician, monkeypatch):
     monkeypatch.setattr(SlideViewSet, "get_queryset", lambda self: {}["private detail"])
     response = technician.get("slides/")
