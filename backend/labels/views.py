@@ -14,6 +14,7 @@ from backend.labels.models import Label
 from backend.labels.versions import add_version, standing
 from backend.slides.models import Field
 from hemolux import fields
+from hemolux.assays import get_assay
 
 
 class LabelSerializer(serializers.ModelSerializer[Label]):
@@ -44,6 +45,10 @@ class NewLabelSerializer(serializers.Serializer[Any]):
         given = {name for name in ("x", "y", "width", "height") if attrs.get(name) is not None}
         if given not in (set(), {"x", "y"}, {"x", "y", "width", "height"}):
             raise serializers.ValidationError("Give x and y, with both width and height for a box.")
+        # An unknown class stops training on its slide, so an imported one can only be deleted.
+        classes = (*get_assay(attrs["field"].session.slide.assay).classes, fields.UNSURE)
+        if attrs["class_name"] not in classes and not attrs.get("deleted"):
+            raise serializers.ValidationError({"class_name": f"Use one of {', '.join(classes)}."})
         return attrs
 
 

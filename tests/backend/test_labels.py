@@ -34,3 +34,14 @@ def test_only_experts_label_and_only_inside_the_image(technician, site, label):
     for change in ({"y": None}, {"x": "nan"}, {"width": 3}):
         error_of(expert.post("labels/", json={**label, **change}), 400)
     assert expert.rows("labels/") == []
+
+
+def test_a_class_that_the_assay_lacks_can_only_be_deleted(technician, site):
+    technician.upload(site, {"a.png": smear(), "labels.csv": b"file,class,x,y\na.png,parasit,5,6"})
+    run_jobs()
+    expert = member(site, "expert")
+    [imported] = expert.rows("labels/")
+    change = {**imported, "version": 2}
+    assert "parasite" in error_of(expert.post("labels/", json=change), 400)["fields"]["class_name"]
+    expert.create("labels/", **{**change, "deleted": True})
+    assert expert.rows("labels/") == []
