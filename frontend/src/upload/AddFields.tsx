@@ -70,7 +70,7 @@ export function AddFields({ slide, onClose }: { slide: Slide; onClose: () => voi
 
 /** Only content tells: a camera gives each run's uncompressed files the same names and sizes. */
 async function alreadyHeld(slideId: string, chosen: ChosenFile[]): Promise<Set<string>> {
-  const arrived = (await queryClient.fetchQuery(sessionsQuery(slideId)))
+  const arrived = (await queryClient.query(sessionsQuery(slideId)))
     .flatMap((session) => session.files)
     .filter(({ state, name }) => (state === "stored" || state === "received") && !isSideFile(name));
   const names = new Set(arrived.map(({ name }) => name));
