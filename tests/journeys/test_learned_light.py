@@ -80,7 +80,9 @@ def test_a_learned_pattern_finds_the_parasites_in_its_two_exposures(manager, tmp
     [unseen] = labelled_fields(tmp_path / "unseen")
     write_exposures(model, unseen, tmp_path / "exposures.tif")
     page.get_by_role("link", name="Slides").click()
-    slide = upload_slide(page, "exposures", [tmp_path / "exposures.tif"], assay="thin")
+    (tmp_path / "setup.toml").write_text("simulated = true")
+    files = [tmp_path / "exposures.tif", tmp_path / "setup.toml"]
+    slide = upload_slide(page, "exposures", files, assay="thin")
     slide.expect_state("Analysed")
     expect(slide.panel.get_by_label("Exposure 1")).to_be_checked()
     found = np.array(slide.listed_findings())
@@ -89,7 +91,9 @@ def test_a_learned_pattern_finds_the_parasites_in_its_two_exposures(manager, tmp
     assert is_on_cell.any(axis=0).mean() > 0.7, "recall"
     assert is_on_cell.any(axis=1).mean() > 0.7, "precision"
     expect(slide.panel).to_contain_text(f"{len(found)} candidates for review")
-    expect(slide.header).to_contain_text(re.compile(r"Parasitaemia [\d.]+ %Unreviewed95% interval"))
+    expect(slide.header).to_contain_text(
+        re.compile(r"Parasitaemia [\d.]+ %Unreviewed, simulated95% interval")
+    )
     expect(slide.header).to_contain_text(f"From {len(found)} infected of")
 
     page.goto(f"/slides/{stacks.id}")
