@@ -25,6 +25,7 @@ from hemolux.errors import UnsuitableError
 
 MIN_SIDE_PX = 96
 OCTAVES = 5
+USUAL_DETAIL_TRAITS = 10
 COLOUR_TRAITS = 4
 # For detail that a sliver of light cannot show: as if there were none.
 UNKNOWN_TRAIT = -8
@@ -46,19 +47,19 @@ class Appearance(BaseModel):
 
     @classmethod
     def fit(
-        cls, fields: Sequence[Traits], *, is_colour: bool, leeway: float = 0, rare_traits: int = 0
+        cls, fields: Sequence[Traits], *, is_colour: bool, leeway: float, is_rare: Sequence[bool]
     ) -> "Appearance":
         """`leeway` widens every trait's spread, for variation that the fields don't show.
 
-        The last `rare_traits` get more room still. They follow the number of parasites and
+        Traits that are `is_rare` get more room still. They follow the number of parasites and
         white cells, and a healthy slide must pass even if training saw none.
         """
         traits = np.array(fields)
         mean = traits.mean(axis=0)
-        is_rare = np.arange(len(mean)) >= len(mean) - rare_traits
+        rare = np.array(is_rare) if is_rare else np.zeros(len(mean))
         # Few fields understate the spread, so they get more room.
-        alone = 0.001 + 0.1 / len(traits) + leeway**2 + 0.02 * is_rare
-        together = leeway**2 + 0.25 * np.outer(is_rare, is_rare)
+        alone = 0.001 + 0.1 / len(traits) + leeway**2 + 0.02 * rare
+        together = leeway**2 + (0.5 + 2 * leeway) ** 2 * np.outer(rare, rare)
         covariance = np.cov(traits.T, bias=True) + np.diag(alone) + together
         usual = np.quantile([_deviation(field - mean, covariance) for field in traits], 0.97)
         return cls(
@@ -89,6 +90,15 @@ class Appearance(BaseModel):
 
 def describe(view: View, field: Survey) -> Traits:
     return _photograph_traits(field) if view.is_photograph else _exposure_traits(field)
+
+
+def rare_traits(channels: int, *, is_photograph: bool) -> list[bool]:
+    """Which traits of `describe` measure rare detail. They end the list for each image."""
+    if is_photograph:
+        colours = COLOUR_TRAITS if channels == 3 else 0
+        return [False] * (colours + USUAL_DETAIL_TRAITS) + [True] * OCTAVES
+    # Exposures lack the finest octave.
+    return ([False] * (USUAL_DETAIL_TRAITS - 2) + [True] * (OCTAVES - 1)) * channels
 
 
 def describe_cells(squares: Planes, *, is_colour: bool) -> Traits:

@@ -34,7 +34,8 @@ def split_by_slide(
     if len(positive) < 2:
         raise TrainingError(
             f"Too few {unit}s to split: parasites are labelled in {len(positive)}, and at least "
-            "2 are needed, so that the model can be checked on one that it has not seen."
+            "2 are needed, so that the model can be checked on one that it has not seen. "
+            "The `slide` column of labels.csv tells slides apart."
         )
     negative = sorted(groups.keys() - set(positive))
     rng = np.random.default_rng(seed)

@@ -118,7 +118,7 @@ def appearance_of(
     on_progress: OnProgress,
     *,
     leeway: float = 0,
-    rare_traits: int = 0,
+    is_rare: Sequence[bool] = (),
     max_fields: int = MAX_DESCRIBED_FIELDS,
 ) -> Appearance | None:
     sample = fields[:: -(-len(fields) // max_fields)]
@@ -133,9 +133,7 @@ def appearance_of(
     leeway = PATTERN_LEEWAY if imaging.budget else leeway
     if not traits:
         return None
-    return Appearance.fit(
-        traits, is_colour=imaging.is_colour, leeway=leeway, rare_traits=rare_traits
-    )
+    return Appearance.fit(traits, is_colour=imaging.is_colour, leeway=leeway, is_rare=is_rare)
 
 
 def new_card(

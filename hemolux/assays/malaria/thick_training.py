@@ -18,7 +18,7 @@ from hemolux.assays.malaria.thick_detector import (
 )
 from hemolux.assays.malaria.thick_examples import ThickExamples, example_side_px
 from hemolux.assays.malaria.thick_scores import CLASSES, judge_fields
-from hemolux.detect.appearance import MIN_SIDE_PX, OCTAVES, Traits, describe
+from hemolux.detect.appearance import MIN_SIDE_PX, Traits, describe, rare_traits
 from hemolux.detect.background import survey
 from hemolux.detect.view import View
 from hemolux.detect.window import Outputs
@@ -33,8 +33,10 @@ from hemolux.learning.splits import Split, split_by_slide
 from hemolux.optics.capture import Capture
 from hemolux.progress import OnProgress
 
-# A parasite's box, in working pixels where the optics allow, and in pixels where labels are points.
+# A parasite's box, in working pixels where the optics allow.
 WORKING_SIZE_PX = 20
+# Its size where labels are points, with and without a stated pixel size.
+DEFAULT_SIZE_UM = 4
 DEFAULT_SIZE_PX = 40
 MIN_PARASITES = 10
 VARIATION = Variation(zoom_spread=0.1, stain_spread=0.08)
@@ -57,12 +59,13 @@ def train_thick(
         fields, held_out_share=0.15, is_positive=_has_parasite, seed=settings.seed
     )
     detector = _fit(split, classes, settings, on_progress)
+    imaging = detector.parameters.imaging
     appearance = appearance_of(
         fields,
         lambda capture, noise: _traits(detector.view(capture, noise=noise)),
-        detector.parameters.imaging,
+        imaging,
         on_progress,
-        rare_traits=OCTAVES if detector.parameters.imaging.is_photograph else 0,
+        is_rare=rare_traits(imaging.channels, is_photograph=imaging.is_photograph),
     )
     parameters = detector.parameters.model_copy(update={"appearance": appearance})
     detector = replace(detector, parameters=parameters)
@@ -159,7 +162,10 @@ def _object_size_px(fields: Sequence[LabelledField], first: Capture) -> float:
         first_um = first.optics.pixel_size_um
         own_um = field.open().optics.pixel_size_um if boxes and first_um else None
         sizes += [box * own_um / first_um if own_um and first_um else box for box in boxes]
-    return float(np.median(sizes)) if sizes else DEFAULT_SIZE_PX
+    if sizes:
+        return float(np.median(sizes))
+    pixel_size_um = first.optics.pixel_size_um
+    return max(DEFAULT_SIZE_UM / pixel_size_um, 3) if pixel_size_um else DEFAULT_SIZE_PX
 
 
 def _binning(size_px: float, capture: Capture) -> int:
