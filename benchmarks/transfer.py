@@ -1,5 +1,6 @@
 """Train on one simulated thick-film microscope, and scan whole fields on another."""
 
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -17,9 +18,7 @@ def run() -> None:
         # Free of noise, so that the exposures made from these frames have only their own.
         write_folder("thick", second, seed=1, size_px=1024, microscope_seed=1, noisy=False)
         for scheme in ("all", "learned"):
-            model, cost = timed(
-                lambda scheme=scheme: hemolux.train("thick", first, scheme=scheme)  # type: ignore[misc]
-            )
+            model, cost = timed(partial(hemolux.train, "thick", first, scheme=scheme))
             findings = hemolux.evaluate(model, second)
             f1 = findings.scores["f1"]
             pixels = hemolux.evaluate(model, second, pixels=True).scores

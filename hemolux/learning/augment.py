@@ -58,6 +58,12 @@ def vary_stain(contrast: Tensor, *, spread: float, mixes_colours: bool) -> Tenso
     return torch.baddbmm(offset, mixing, contrast.flatten(2)).view_as(contrast)
 
 
+def vary_focus(images: Tensor, *, spread: float) -> Tensor:
+    """Soften or sharpen each channel by itself, since colours come to focus at different depths."""
+    amounts = torch.randn(*images.shape[:2], 1, 1, device=images.device) * spread
+    return torch.lerp(images, _blurred(images), amounts)
+
+
 def blur_some(images: Tensor, *, share: float) -> Tensor:
     return torch.where(_some(images, share), _blurred(images), images)
 

@@ -42,10 +42,12 @@ class Turns:
 
 @dataclass(frozen=True)
 class Variation:
-    """How far a task's examples are varied."""
+    """How far examples vary: photographs by the first two, exposures by the rest."""
 
     zoom_spread: float
     stain_spread: float
+    focus_spread: float = 0
+    shift_spread_px: float = 0
 
 
 class Learner(nn.Module):
@@ -131,19 +133,25 @@ class Learner(nn.Module):
         self._balance_exposures(self.light)
         seen_in = torch.from_numpy(turns.seen_in).to(self._device)
         levels = frames.new_tensor(batch.levels)
+        shifts_px = self.light.shifts_px() / self._imaging.scale
+        variation = self._variation
         if self.training and not self._is_paper:
-            # On the next microscope, the LEDs will differ in brightness.
+            # On the next microscope, LEDs will differ in brightness and colours in place.
             levels = levels * (torch.randn_like(levels) * LED_SPREAD).exp()
+            if variation.shift_spread_px:
+                shifts_px += torch.randn(shifts_px.shape).numpy() * variation.shift_spread_px
         exposed = self.light(frames, levels, seen_in)
         warped = augment.warp(
             exposed.relative,
             turns.warps,
             side_px=self._side_px,
-            channel_shifts_px=self.light.shifts_px() / self._imaging.scale,
+            channel_shifts_px=shifts_px,
             elastic_px=elastic_px,
         )
         if self._is_paper:  # Its physical layer is a digital sum, with no camera.
             return warped
+        if self.training and variation.focus_spread:
+            warped = augment.vary_focus(warped, spread=variation.focus_spread)
         pixels_per_sample = max(self._imaging.scale, 1) ** 2
         return self.light.record(
             replace(exposed, relative=warped), pixels_per_sample=pixels_per_sample

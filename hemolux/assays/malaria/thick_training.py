@@ -39,7 +39,8 @@ WORKING_SIZE_PX = 20
 DEFAULT_SIZE_UM = 4
 DEFAULT_SIZE_PX = 40
 MIN_PARASITES = 10
-VARIATION = Variation(zoom_spread=0.1, stain_spread=0.08)
+# A parasite is a few pixels wide, so a lens's slight chromatic faults change how it looks.
+VARIATION = Variation(zoom_spread=0.1, stain_spread=0.08, focus_spread=0.45, shift_spread_px=0.25)
 
 
 def train_thick(
