@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 import numpy as np
+import torch
 from numpy.typing import NDArray
 
 from hemolux.detect.background import Levels, require_light, survey
@@ -40,7 +41,9 @@ def frame_levels(levels: Levels, stack: Stack | None) -> Levels:
 
 
 def compact(planes: Planes, levels: Levels) -> Patch:
-    return np.clip(planes / levels[..., None, None], -FLOAT16_MAX, FLOAT16_MAX).astype(np.float16)
+    relative = torch.from_numpy(planes / levels[..., None, None])
+    # Several times faster than in NumPy.
+    return relative.clamp_(-FLOAT16_MAX, FLOAT16_MAX).half().numpy()
 
 
 class FieldPatches:

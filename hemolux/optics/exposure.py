@@ -50,9 +50,10 @@ def digital_sums(capture: Capture, weights: NDArray[np.float32]) -> Planes:
     """Exposures × rows × columns. The stack is read a frame at a time."""
     sums = np.zeros((len(weights), capture.height, capture.width), np.float32)
     lit = np.flatnonzero(weights.any(axis=0))
-    for frame, pixels in zip(lit, linear_frames(capture, lit), strict=True):
-        for exposure in np.flatnonzero(weights[:, frame]):
-            sums[exposure] += weights[exposure, frame] * pixels
+    for shares, pixels in zip(weights.T[lit].tolist(), linear_frames(capture, lit), strict=True):
+        for exposure, share in enumerate(shares):
+            if share:
+                sums[exposure] += share * pixels
     return sums
 
 

@@ -62,6 +62,8 @@ def same_lights(first: Sequence[Light], second: Sequence[Light]) -> bool:
     def close(one: float | None, other: float | None, tolerance: float) -> bool:
         return one is None or other is None or abs(one - other) <= tolerance
 
+    if tuple(first) == tuple(second):
+        return True
     return len(first) == len(second) and all(
         (one.role, one.mode) == (other.role, other.mode)
         and close(one.na_x, other.na_x, SAME_ANGLE_NA)
