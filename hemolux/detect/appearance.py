@@ -16,9 +16,8 @@ from hemolux.detect.background import (
     BLOCK_PX,
     DARK_FLOOR,
     WINDOW_PX,
+    Blocks,
     Survey,
-    bright_blocks,
-    lit_area,
 )
 from hemolux.detect.view import Planes, View, block_means
 from hemolux.errors import UnsuitableError
@@ -118,14 +117,15 @@ def describe_cells(squares: Planes, *, is_colour: bool) -> Traits:
 
 
 def _photograph_traits(field: Survey) -> Traits:
-    """The median traits of the best-lit windows, with any dark surround left out as NaN."""
+    """The median traits of the best-lit windows, with all that is dark left out as NaN."""
     height, width = (size - size % BLOCK_PX for size in field.windows[0].shape[1:])
     windows = [window[:, :height, :width] / field.levels[:, None, None] for window in field.windows]
-    # A wider rim than the scan leaves out, since even a faint shadow is strong detail.
-    lit = [ndimage.minimum_filter(lit_area(bright_blocks(window)), 3) for window in windows]
+    lit = [_clear_blocks(window) for window in windows]
     lit_px = np.array([is_lit.sum() * BLOCK_PX**2 for is_lit in lit])
-    if lit_px.max() < MIN_SIDE_PX**2 / 2:
-        raise UnsuitableError("dark", "Too little of the field is lit. Check the light.")
+    if lit_px.max() < MIN_SIDE_PX**2 / 4:
+        raise UnsuitableError(
+            "dark", "Too much of the field is dark. Check the film type, the stain and the light."
+        )
     traits = []
     for index in np.flatnonzero(lit_px >= 0.8 * lit_px.max()):
         contrast = _log(windows[index])
@@ -133,6 +133,12 @@ def _photograph_traits(field: Survey) -> Traits:
         colours = _colour_traits(contrast, field.levels) if len(contrast) == 3 else []
         traits.append([*colours, *_detail_traits(contrast.mean(axis=0), first_octave=0)])
     return np.nan_to_num(np.median(traits, axis=0), nan=UNKNOWN_TRAIT)
+
+
+def _clear_blocks(relative: Planes) -> Blocks:
+    """Well away from any surround or nucleus, whose edges would outweigh the film's detail."""
+    brightness = block_means(relative[:, ::2, ::2], BLOCK_PX // 2).mean(axis=0)
+    return ndimage.minimum_filter(brightness > 0.5, 5)
 
 
 def _exposure_traits(field: Survey) -> Traits:

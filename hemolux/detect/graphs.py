@@ -3,12 +3,13 @@
 import os
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import TypeVar
 
 import numpy as np
 import onnxruntime
 from numpy.typing import NDArray
+from threadpoolctl import ThreadpoolController
 
 from hemolux.errors import InputError
 
@@ -27,8 +28,17 @@ def in_parallel(work: Callable[[Piece], Outcome], pieces: Sequence[Piece]) -> It
     if len(pieces) == 1:
         yield work(pieces[0])
         return
-    with ThreadPoolExecutor(min(os.cpu_count() or 1, MAX_THREADS)) as pool:
+    # BLAS would start threads of its own within each of ours, and they would only spin.
+    with (
+        _native_threads().limit(limits=1, user_api="blas"),
+        ThreadPoolExecutor(min(os.cpu_count() or 1, MAX_THREADS)) as pool,
+    ):
         yield from pool.map(work, pieces)
+
+
+@cache
+def _native_threads() -> ThreadpoolController:
+    return ThreadpoolController()
 
 
 @lru_cache(maxsize=8)

@@ -34,14 +34,14 @@ INFECTED = "infected"
 STAGES = ("ring", "trophozoite", "schizont", "gametocyte")
 GRAPH_NAME = "classifier"
 
-TILE_CELLS = 56
+TILE_PX = 1100
 OVERLAP_CELLS = 3
 MAX_CUT_OUT_CELLS = 4
-BATCH = 64
+BATCH = 32
 DESCRIBED_CELLS = 64
-ESTIMATE_PX = 1536
-# Cells that a first look puts above this logit are looked at in all eight orientations.
-DOUBT_LOGIT = -3
+ESTIMATE_PX = 1280
+# In a field, cells that a first look puts above this logit are seen in all eight orientations.
+DOUBT_LOGIT = -1.5
 
 
 class ThinParameters(BaseModel):
@@ -98,7 +98,7 @@ class ThinClassifier:
             cell_px = measured_diameter_px(view) / view.scale
         if min(view.height, view.width) < 2 * cell_px:
             raise UnsuitableError("size", "The image is too small for a field. Is it one cell?")
-        tiles = [tile for row in tiles_of(view, round(TILE_CELLS * cell_px)) for tile in row]
+        tiles = [tile for row in tiles_of(view, TILE_PX) for tile in row]
         found, samples = [], []
         for cells, sample in in_parallel(lambda tile: self._scan_tile(view, tile, cell_px), tiles):
             found.append(cells)
@@ -137,10 +137,12 @@ class ThinClassifier:
             require_detail(square)
         return square
 
-    def classify(self, squares: Planes) -> tuple[NDArray[np.float64], NDArray[np.intp]]:
+    def classify(
+        self, squares: Planes, *, doubt_logit: float = -np.inf
+    ) -> tuple[NDArray[np.float64], NDArray[np.intp]]:
         """Each cell's score for infection, and the index of its class should it be infected."""
         outputs = self._outputs(squares)
-        doubted = np.flatnonzero(outputs[:, 0] > DOUBT_LOGIT)
+        doubted = np.flatnonzero(outputs[:, 0] + self.parameters.logit_offset > doubt_logit)
         if self.parameters.imaging.is_photograph:
             for start in range(0, len(doubted), BATCH):
                 part = doubted[start : start + BATCH]
@@ -188,7 +190,7 @@ class ThinClassifier:
         found = np.empty(len(cells), PEAK)
         found["x"], found["y"] = left + cells.x, top + cells.y
         found["width"], found["height"] = cells.width, cells.height
-        found["score"], found["class"] = self.classify(squares)
+        found["score"], found["class"] = self.classify(squares, doubt_logit=DOUBT_LOGIT)
         return found, squares[:: max(len(squares) // DESCRIBED_CELLS, 1)].copy()
 
 

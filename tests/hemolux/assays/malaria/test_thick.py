@@ -104,6 +104,14 @@ def test_a_bare_array_and_a_score_in_percent_are_refused():
         hemolux.analyse("thick", Capture.from_rgb(RGB), min_score=50)
 
 
+def test_a_cluster_of_white_cells_does_not_make_a_field_unsuitable():
+    rows, columns = np.mgrid[:750, :750]
+    centres = [(300 + 85 * across, 260 + 85 * down) for across, down in np.ndindex(3, 4)]
+    is_nucleus = np.any([np.hypot(columns - x, rows - y) < 40 for x, y in centres], axis=0)
+    stain = ndimage.gaussian_filter(1.0 * is_nucleus, 3)[..., None] * [1.9, 2.2, 0.6]
+    assert hemolux.analyse("thick", Capture.from_rgb(RGB * np.exp(-stain))).suitable
+
+
 def test_the_dark_surround_of_an_eyepiece_yields_nothing():
     rgb, places = draw_smear(2, height=1500, width=2000, parasites=80)
     rows, columns = np.mgrid[:1500, :2000]
@@ -140,7 +148,7 @@ def test_input_unlike_the_training_data_is_unsuitable(capture, code):
 def test_real_thin_films_are_unsuitable(data_dir, name):
     starter = hemolux.load_model("thick")
     for field in find_fields([data_dir / name]).fields[::4]:
-        assert fault_of(starter, field.open()) in ("colour", "detail")
+        assert fault_of(starter, field.open()) in ("colour", "detail", "dark")
 
 
 def test_real_thick_films_are_suitable_until_they_are_enlarged(data_dir):

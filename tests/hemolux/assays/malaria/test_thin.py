@@ -60,7 +60,7 @@ def test_every_cell_is_found_staged_and_counted(model):
 
 def test_a_cell_on_a_seam_counts_once(model, monkeypatch):
     film = drawn_film(11, cells_across=12)
-    monkeypatch.setattr(thin_classifier, "TILE_CELLS", 4.4)
+    monkeypatch.setattr(thin_classifier, "TILE_PX", 132)
     evaluation = hemolux.evaluate(model, [film])
     assert hemolux.analyse(model, film.open()).examined == {"cells": 144}
     assert evaluation.scores["cells_found"] == evaluation.scores["f1"] == 1
