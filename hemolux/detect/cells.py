@@ -1,6 +1,7 @@
 """Finds the red cells of a thin film from their round edges, under any light, untrained."""
 
 from dataclasses import dataclass
+from functools import partial
 from operator import attrgetter
 from typing import Any, NamedTuple
 
@@ -19,6 +20,7 @@ from hemolux.detect.cell_edges import (
 )
 from hemolux.detect.cell_examples import find_examples, likeness, orient_normals, prominence
 from hemolux.detect.cell_outlines import RAY_COUNT, RAYS, Outlines, fit_outlines, separate_cells
+from hemolux.detect.graphs import in_parallel
 
 __all__ = ["WORKING_DIAMETER_PX", "Cells", "cell_masks", "estimate_cell_diameter_px", "find_cells"]
 
@@ -83,7 +85,8 @@ def find_cells(image: NDArray[Any], *, diameter_px: float) -> Cells:
 
 def estimate_cell_diameter_px(image: NDArray[Any]) -> float | None:
     """The usual red cell's diameter, from 14 to 150 px, or None if the image shows no cells."""
-    best = max((_survey(image, trial) for trial in _TRIAL_DIAMETERS_PX), key=attrgetter("merit"))
+    surveys = in_parallel(partial(_survey, image), _TRIAL_DIAMETERS_PX.tolist())
+    best = max(surveys, key=attrgetter("merit"))
     if not _survey(image, best.diameter_px).shows_cells:
         return None
     # The survey is drawn towards its trial diameter, as it cannot tell a rim's two sides apart.

@@ -21,7 +21,6 @@ from hemolux.detect.graphs import in_parallel, run_graph
 from hemolux.detect.imaging import MAX_ENLARGEMENT, Imaging
 from hemolux.detect.scan import PEAK, Peaks, Tile, findings_of, suppress_neighbours, tiles_of
 from hemolux.detect.view import Planes, View
-from hemolux.detect.window import orientations
 from hemolux.errors import UnsuitableError
 from hemolux.fields import Finding
 from hemolux.formats.model_file import Model
@@ -40,7 +39,7 @@ MAX_CUT_OUT_CELLS = 4
 BATCH = 32
 DESCRIBED_CELLS = 64
 ESTIMATE_PX = 1280
-# In a field, cells that a first look puts above this logit are seen in all eight orientations.
+# In a field, cells that a first look puts above this logit are also seen turned.
 DOUBT_LOGIT = -1.5
 
 
@@ -146,8 +145,8 @@ class ThinClassifier:
         if self.parameters.imaging.is_photograph:
             for start in range(0, len(doubted), BATCH):
                 part = doubted[start : start + BATCH]
-                looks = orientations(squares[part]).reshape(-1, *squares.shape[1:])
-                outputs[part] = self._outputs(looks).reshape(8, len(part), -1).mean(axis=0)
+                turned = (np.rot90(squares[part], turns, axes=(2, 3)) for turns in (1, 2, 3))
+                outputs[part] = sum(map(self._outputs, turned), outputs[part]) / 4
         scores = expit(outputs[:, 0].astype(np.float64) + self.parameters.logit_offset)
         return scores, 1 + outputs[:, 1:].argmax(axis=1)
 
