@@ -31,6 +31,15 @@ def test_password_sign_in_and_out(technician, site):
     error_of(client.get("auth/me/"), 401)
 
 
+def test_refusing_an_ended_login_leaves_the_cookie_for_the_next_one(technician):
+    technician.create("auth/password/", new_password=PASSWORD)
+    ended, _ = sign_in("technician", PASSWORD)
+    User.objects.filter(username="technician").update(password="!")
+    refused = ended.get("slides/")
+    error_of(refused, 401)
+    assert "hemolux_login" not in refused.headers.get("set-cookie", "")
+
+
 def test_wrong_password_and_unknown_user_look_alike(technician):
     assert error_of(sign_in("technician", "x")[1], 401) == error_of(sign_in("nobody", "x")[1], 401)
 

@@ -16,6 +16,8 @@ export const meQuery = queryOptions({
 
 /** Also forgets all that the previous user of this browser was shown. */
 export function switchUser(me: Me | null): void {
+  // An answer that is still on its way is about the previous login.
+  void queryClient.cancelQueries({ queryKey: meQuery.queryKey });
   queryClient.removeQueries({ predicate: (query) => query.queryKey[0] !== "me" });
   queryClient.setQueryData(meQuery.queryKey, me);
 }
