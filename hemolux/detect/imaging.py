@@ -1,17 +1,15 @@
 """The light and the scale that a model expects, and bringing a capture to them."""
 
-from collections.abc import Sequence
-
 import numpy as np
 from numpy.typing import NDArray
 from pydantic import BaseModel, ConfigDict, PositiveFloat
 
 from hemolux.detect.view import View
 from hemolux.errors import UnsuitableError
-from hemolux.optics.capture import Capture, Light, Pixels
+from hemolux.optics.capture import Capture, Pixels
 from hemolux.optics.exposure import PhotonBudget, digital_sums, linear_frames, real_exposures
 from hemolux.optics.geometry import same_lights
-from hemolux.optics.pattern import Pattern, exposure_factors
+from hemolux.optics.pattern import Pattern
 from hemolux.optics.registration import register
 
 # Input is enlarged by at most this much: beyond it, the detail was never recorded.
@@ -110,9 +108,8 @@ def _frame_weights(pattern: Pattern, capture: Capture) -> NDArray[np.float32]:
             f"stack of {len(pattern.lights)} frames, but this is "
             f"{describe_frames(capture.frames, capture.is_colour)}.",
         )
-    lights: Sequence[Light] = capture.lights or pattern.lights
-    if not same_lights(lights, pattern.lights):
+    if capture.lights and not same_lights(capture.lights, pattern.lights):
         raise UnsuitableError(
             "light", "The stack's LEDs, or their order, differ from those of the model's pattern."
         )
-    return (np.array(pattern.drive) * exposure_factors(lights)).astype(np.float32)
+    return pattern.frame_weights(capture.lights)

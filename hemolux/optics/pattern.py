@@ -59,12 +59,13 @@ class Pattern(BaseModel):
             lights=tuple(self.lights[index] for index in kept),
         )
 
-    def frame_weights(self) -> NDArray[np.float32]:
+    def frame_weights(self, lights: Sequence[Light] = ()) -> NDArray[np.float32]:
         """Exposures × frames, from 0 to 1: each exposure is the sum of weight × frame.
 
-        These are the drive levels, unless the frames were exposed for different times.
+        These are the drive levels, unless the frames were exposed for different times. The
+        times are those of `lights`, for a stack other than the one that the pattern was made for.
         """
-        return (np.array(self.drive) * exposure_factors(self.lights)).astype(np.float32)
+        return (np.array(self.drive) * exposure_factors(lights or self.lights)).astype(np.float32)
 
 
 def exposure_factors(lights: Sequence[Light]) -> NDArray[np.float64]:

@@ -15,7 +15,6 @@ from hemolux.formats.model_file import Model
 from hemolux.learning.metrics import Confusion
 from hemolux.optics.capture import Capture
 from hemolux.optics.exposure import real_exposures
-from hemolux.optics.pattern import exposure_factors
 from hemolux.progress import OnProgress, Progress
 
 
@@ -53,9 +52,9 @@ def exposures_of(design: Design, model: Model, index: int, trial: int) -> Captur
     pattern, budget = model.manifest.pattern, design.assay.imaging(model).budget
     assert pattern is not None
     assert budget is not None
-    weights = np.array(pattern.drive) * exposure_factors(stack.lights or pattern.lights)
+    weights = pattern.frame_weights(stack.lights)
     noise = np.random.default_rng([design.seed_of(trial), index])
-    exposures = real_exposures(stack, weights.astype(np.float32), budget, noise)
+    exposures = real_exposures(stack, weights, budget, noise)
     optics = stack.optics.model_copy(update={"values": "intensity"})
     return replace(stack, pixels=exposures, optics=optics, lights=())
 
