@@ -20,9 +20,9 @@ lint: install
 	$(BIN)/ruff format --check
 	$(BIN)/lint-imports
 	$(BIN)/mypy
+	$(BIN)/npm --prefix frontend run api-types
 	$(BIN)/npm --prefix frontend run lint
 	$(BIN)/npm --prefix frontend run typecheck
-	$(BIN)/npm --prefix frontend run api-types:check
 
 bench: install
 	$(BIN)/python -m benchmarks $(ARGS)
@@ -30,7 +30,7 @@ bench: install
 # Installing also builds the browser app.
 .venv/installed: pyproject.toml constraints.txt frontend/package-lock.json
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --constraint constraints.txt --editable '.[server,dev]'
+	$(BIN)/python -m pip install --constraint constraints.txt --editable '.[server,dev,basler,micromanager,opencv]'
 	touch $@
 
 backend/web/index.html: $(BROWSER_SOURCES) | .venv/installed

@@ -41,9 +41,15 @@ INSTALLED_APPS = [
     "backend.jobs",
     "backend.microscopes",
     "backend.slides",
+    "backend.reconstructions",
     "backend.labels",
     "backend.registry",
     "backend.analysis",
+    "backend.pictures",
+    "backend.reviews",
+    "backend.reports",
+    "backend.fleet",
+    "backend.gateway",
     "backend.serving",
 ]
 MIDDLEWARE = [

@@ -3,6 +3,7 @@
 import os
 import warnings
 from importlib import import_module
+from pkgutil import iter_modules
 
 from django.conf import settings
 
@@ -10,9 +11,9 @@ from backend.jobs.broker import app, prune_broker
 from backend.jobs.models import Queue
 from backend.jobs.sweep import sweep
 from hemolux.assays import ASSAY_NAMES, get_assay
+from workers import tasks
 from workers.periodic import repeating
 
-TASK_MODULES = ("workers.ingest", "workers.analysis", "workers.training", "workers.demo")
 _TRAINING_NICENESS = 10
 
 
@@ -21,8 +22,8 @@ def run_worker(queue: str) -> None:
     os.environ["CELERY_SKIP_CHECKS"] = "1"
     # It comes from each worker, and advises an option that we don't have. `serve` warns once.
     warnings.filterwarnings("ignore", "You're running the worker with superuser privileges")
-    for module in TASK_MODULES:
-        import_module(module)
+    for module in iter_modules(tasks.__path__, f"{tasks.__name__}."):
+        import_module(module.name)
     if queue == Queue.TRAINING:
         # A queue of its own is not enough on a small machine, where the two share cores.
         os.nice(_TRAINING_NICENESS)

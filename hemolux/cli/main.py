@@ -19,6 +19,8 @@ COMMANDS = {
     "evaluate": "Score a model against a labelled folder.",
     "compare": "Compare learned light with the fixed schemes.",
     "pattern": "Print a model's LED pattern as CSV.",
+    "reconstruct": "Compute amplitude and phase from an LED stack or a hologram.",
+    "upload": "Send a slide to a server, resumably.",
     "card": "Show where a model came from, and its limits.",
 }
 

@@ -11,10 +11,10 @@ from django.core.cache import cache as django_cache
 from django.core.wsgi import get_wsgi_application
 from PIL import Image
 
-import workers.analysis
-import workers.demo
-import workers.ingest
-import workers.training  # noqa: F401 (importing a task registers it)
+import workers.tasks.analysis
+import workers.tasks.demo
+import workers.tasks.ingest
+import workers.tasks.training  # noqa: F401 (importing a task registers it)
 from backend.accounts.credentials import issue_link
 from backend.accounts.models import Membership, Site, User
 from backend.accounts.users import create_user

@@ -4,16 +4,15 @@ import { Redirect, Route, Switch } from "wouter";
 import { AccountPage } from "../account/AccountPage";
 import { MeContext, meQuery } from "../account/me";
 import { LinkSignIn, SignIn, useLinkToken, Welcome } from "../account/SignIn";
-import { ModelPage } from "../models/ModelPage";
-import { ModelsPage } from "../models/ModelsPage";
-import { SlideList } from "../slides/SlideList";
-import { SlidePage } from "../slides/SlidePage";
-import { RunPage } from "../training/RunPage";
-import { TrainPage } from "../training/TrainPage";
+import { annotationRoutes } from "../annotation/routes";
+import { microscopeRoutes } from "../microscopes/routes";
+import { modelRoutes } from "../models/routes";
+import { reportRoutes } from "../reports/routes";
+import { reviewRoutes } from "../reviews/routes";
+import { slideRoutes } from "../slides/routes";
 import { ButtonLink } from "../ui/Button";
 import { DocumentTitle } from "../ui/Page";
 import { Placeholder, Unloaded } from "../ui/Placeholder";
-import { NewSlide } from "../upload/NewSlide";
 import { Shell } from "./Shell";
 
 export function App() {
@@ -40,13 +39,12 @@ export function App() {
 function Pages() {
   return (
     <Switch>
-      <Route path="/slides" component={SlideList} />
-      <Route path="/slides/new" component={NewSlide} />
-      <Route path="/slides/:id">{({ id }) => <SlidePage key={id} id={id} />}</Route>
-      <Route path="/models" component={ModelsPage} />
-      <Route path="/models/train" component={TrainPage} />
-      <Route path="/models/runs/:id">{({ id }) => <RunPage key={id} id={id} />}</Route>
-      <Route path="/models/:id">{({ id }) => <ModelPage key={id} id={id} />}</Route>
+      {slideRoutes}
+      {modelRoutes}
+      {microscopeRoutes}
+      {annotationRoutes}
+      {reviewRoutes}
+      {reportRoutes}
       <Route path="/account" component={AccountPage} />
       <Route path={/^\/(sign-in)?$/}>
         <Redirect to="/slides" replace />

@@ -1,0 +1,10 @@
+from rest_framework.routers import SimpleRouter
+
+from backend.analysis.views import AnalysisViewSet, FieldViewSet, FindingViewSet, SlideViewSet
+
+router = SimpleRouter(use_regex_path=False)
+router.register("slides", SlideViewSet)
+router.register("fields", FieldViewSet)
+router.register("analyses", AnalysisViewSet)
+router.register("findings", FindingViewSet)
+urlpatterns = router.urls

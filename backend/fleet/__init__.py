@@ -1,0 +1,1 @@
+"""How every microscope is doing, and what a roll-back touches."""

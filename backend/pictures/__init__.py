@@ -1,0 +1,1 @@
+"""Tiles, crops and maps of fields."""

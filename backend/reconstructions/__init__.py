@@ -1,0 +1,1 @@
+"""Reconstructed images of fields, as layers for the viewer."""

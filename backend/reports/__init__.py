@@ -1,0 +1,1 @@
+"""The result for a slide: provisional, signed or amended."""

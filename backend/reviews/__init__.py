@@ -1,0 +1,1 @@
+"""The experts' queue, blind re-reading and adjudication."""

@@ -1,0 +1,1 @@
+"""Amplitude and phase from LED stacks and holograms."""

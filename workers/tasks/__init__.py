@@ -1,0 +1,1 @@
+"""Every module here registers its tasks when a worker starts."""
