@@ -1,3 +1,5 @@
+import { t } from "../i18n";
+import { LanguageSwitch } from "../i18n/LanguageSwitch";
 import logo from "./logo.svg";
 import styles from "./Shell.module.css";
 
@@ -13,7 +15,9 @@ export function Brand() {
 export function Disclaimer() {
   return (
     <footer className={styles.disclaimer}>
-      <small>Research software, not a certified medical device.</small>
+      <small>
+        {t("Research software, not a certified medical device.")} <LanguageSwitch />
+      </small>
     </footer>
   );
 }

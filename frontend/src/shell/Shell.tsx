@@ -2,6 +2,7 @@ import { CircleUserRound, Keyboard, WifiOff } from "lucide-react";
 import { type ReactNode, useEffect, useRef, useState } from "react";
 import { Link, useLocation } from "wouter";
 import { useMe } from "../account/me";
+import { t } from "../i18n";
 import { followJobs, liveJobs } from "../jobs/live";
 import { ButtonLink, IconButton } from "../ui/Button";
 import { ErrorBoundary } from "../ui/ErrorBoundary";
@@ -13,8 +14,12 @@ import styles from "./Shell.module.css";
 import { ShortcutSheet } from "./ShortcutSheet";
 
 const SECTIONS = [
-  { path: "/slides", title: "Slides" },
-  { path: "/models", title: "Models" },
+  { path: "/slides", title: t("Slides") },
+  { path: "/review", title: t("Review") },
+  { path: "/reports", title: t("Reports") },
+  { path: "/microscopes", title: t("Microscopes") },
+  { path: "/models", title: t("Models") },
+  { path: "/fleet", title: t("Fleet") },
 ];
 
 export function Shell({ children }: { children: ReactNode }) {
@@ -40,10 +45,10 @@ export function Shell({ children }: { children: ReactNode }) {
     <div className={styles.shell}>
       <header className={styles.bar}>
         <a href="#main" className={styles.skip}>
-          Skip to the page
+          {t("Skip to the page")}
         </a>
         <Brand />
-        <nav aria-label="Sections">
+        <nav aria-label={t("Sections")}>
           {SECTIONS.map((section) => (
             <Link
               key={section.path}
@@ -59,17 +64,17 @@ export function Shell({ children }: { children: ReactNode }) {
         <span className="wide-only">
           <IconButton
             icon={Keyboard}
-            label="Keyboard shortcuts"
+            label={t("Keyboard shortcuts")}
             onClick={() => setHelpOpen(true)}
           />
         </span>
         <ButtonLink href="/account" variant="quiet" icon={CircleUserRound}>
-          <span className="visually-hidden">Account</span>
+          <span className="visually-hidden">{t("Account")}</span>
           <span className="wide-only">{me.full_name || me.username}</span>
         </ButtonLink>
       </header>
       <main id="main" ref={main} tabIndex={-1}>
-        <ErrorBoundary key={path} what="this page">
+        <ErrorBoundary key={path} what={t("this page")}>
           {children}
         </ErrorBoundary>
       </main>
@@ -83,7 +88,7 @@ function ConnectionBadge() {
   const { dropped } = liveJobs.useValue();
   return (
     <span role="status">
-      {dropped && <Badge tone="caution" icon={WifiOff} title="Reconnecting" />}
+      {dropped && <Badge tone="caution" icon={WifiOff} title={t("Reconnecting")} />}
     </span>
   );
 }

@@ -1,22 +1,38 @@
-const dateTime = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
+import { language, t } from "../i18n";
+
+// The reader's own region orders the date, where it goes with the page's language.
+const own = new Intl.DateTimeFormat().resolvedOptions().locale;
+const locale = own.startsWith(language) ? own : language;
+const dateTime = new Intl.DateTimeFormat(locale, { dateStyle: "medium", timeStyle: "short" });
 
 export function formatTime(isoTime: string): string {
   return dateTime.format(new Date(isoTime));
 }
 
-/** "1 field", "1,200 fields". */
+export function formatNumber(number: number, options?: Intl.NumberFormatOptions): string {
+  return number.toLocaleString(language, options);
+}
+
+/** "1 field", "1,200 fields". A fr.json gives the noun as "field_one" and "field_other". */
 export function count(number: number, noun: string): string {
-  return `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
+  const english = number === 1 ? noun : `${noun}s`;
+  return `${formatNumber(number)} ${t(noun, { count: number, defaultValue: english })}`;
 }
 
 export function formatBytes(bytes: number): string {
-  if (bytes < 1e6) return `${Math.ceil(bytes / 1e3)} kB`;
-  return bytes < 1e9 ? `${(bytes / 1e6).toFixed(1)} MB` : `${(bytes / 1e9).toFixed(2)} GB`;
+  const [unit, size, digits] =
+    bytes < 1e6
+      ? ["kilobyte", Math.ceil(bytes / 1e3), 0]
+      : bytes < 1e9
+        ? ["megabyte", bytes / 1e6, 1]
+        : ["gigabyte", bytes / 1e9, 2];
+  const decimals = { minimumFractionDigits: digits, maximumFractionDigits: digits };
+  return formatNumber(size, { style: "unit", unit, ...decimals });
 }
 
-/** "white_cell" becomes "white cell". */
+/** "white_cell" becomes "white cell", or its translation if a fr.json has that. */
 export function words(identifier: string): string {
-  return identifier.replaceAll("_", " ");
+  return t(identifier.replaceAll("_", " "));
 }
 
 /** "white_cell" becomes "White cell". */
@@ -26,5 +42,5 @@ export function heading(identifier: string): string {
 
 /** Three significant digits at most. */
 export function rounded(number: number): string {
-  return number.toLocaleString("en", { maximumSignificantDigits: 3 });
+  return formatNumber(number, { maximumSignificantDigits: 3 });
 }
