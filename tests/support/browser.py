@@ -75,7 +75,11 @@ class Tab:
 
     def _listen(self, socket):
         self._addresses.append(socket.url)
-        socket.on("framereceived", lambda text: self.jobs.extend(json.loads(text)["jobs"]))
+        socket.on("framereceived", self._receive)
+
+    def _receive(self, frame):
+        if isinstance(frame, str):
+            self.jobs.extend(json.loads(frame).get("jobs", []))
 
     def _log(self, message):
         if message.type == "error":
