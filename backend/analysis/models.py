@@ -19,18 +19,19 @@ class FieldState(models.TextChoices):
 
 
 class Analysis(Record):
-    """What one model made of one field."""
+    """What one model made of one field, under the calibration that the field was captured with."""
 
     site_path = "field__session__slide__site"
 
     field = models.ForeignKey(Field, models.PROTECT, related_name="analyses")
     model = models.ForeignKey(Model, models.PROTECT)
-    job = models.OneToOneField(Job, models.PROTECT)
+    job = models.OneToOneField(Job, models.PROTECT, null=True, help_text="null if an agent ran it")
     is_current = models.BooleanField(help_text="The one that its field shows and its slide counts")
 
     outcome = models.CharField(max_length=20, choices=FieldState, default=FieldState.PENDING)
     faults = models.JSONField(default=list)
     examined = models.JSONField(default=dict)
+    quality = models.JSONField(default=dict, help_text="Measures such as focus and brightness")
     class_counts = models.JSONField(default=dict, help_text="At the model's threshold")
     finding_count = models.PositiveIntegerField(
         null=True, help_text="Findings at the model's threshold. null unless analysed."
@@ -66,3 +67,16 @@ class Finding(models.Model):
 
     def __str__(self) -> str:
         return f"{self.class_name} at ({self.x:.0f}, {self.y:.0f})"
+
+
+class Crop(models.Model):
+    """The picture behind an agent's finding, for review before the field's frames arrive."""
+
+    site_path = "finding__analysis__field__session__slide__site"
+
+    finding = models.OneToOneField(Finding, models.CASCADE, primary_key=True, related_name="crop")
+    side_px = models.PositiveIntegerField(help_text="Of the field's square around the finding")
+    jpeg = models.BinaryField()
+
+    def __str__(self) -> str:
+        return f"crop of {self.finding_id}"

@@ -28,7 +28,7 @@ def request_analysis(field: Field, model: Model) -> Analysis:
     if analysis := field.analyses.filter(model=model).first():
         analysis.is_current = True
         analysis.save(update_fields=["is_current"])
-        if analysis.job.state in STOPPED:
+        if analysis.job and analysis.job.state in STOPPED:
             retry(analysis.job)
         return analysis
     analysis_id = uuid.uuid4()

@@ -1,7 +1,17 @@
+from datetime import timedelta
+from functools import cached_property
+from pathlib import Path
+
+from django.conf import settings
 from django.db import models
+from django.utils import timezone
 
 from backend.accounts.models import Site
 from backend.core.records import Record
+from hardware_agent.protocol import HEARTBEAT_SECONDS
+from hardware_agent.protocol.status import Instrument, Status
+
+_SILENCE = timedelta(seconds=3 * HEARTBEAT_SECONDS)
 
 
 class Microscope(Record):
@@ -12,7 +22,56 @@ class Microscope(Record):
     site = models.ForeignKey(Site, models.PROTECT)
     name = models.CharField(max_length=120)
 
+    code_sha256 = models.CharField(max_length=64, unique=True, null=True)
+    code_expires_at = models.DateTimeField(null=True)
+    credential_sha256 = models.CharField(max_length=64, unique=True, null=True)
+    enrolled_at = models.DateTimeField(null=True, help_text="null until enrolled, or once revoked")
+
+    connection = models.UUIDField(null=True, help_text="Names the agent's open socket")
+    last_contact_at = models.DateTimeField(null=True)
+    agent_version = models.CharField(max_length=40, blank=True)
+    instrument = models.JSONField(null=True, help_text="As its agent last described it")
+    status = models.JSONField(null=True, help_text="As its agent last reported it")
+    receipt_count = models.PositiveBigIntegerField(
+        default=0, help_text="Falls back when a backup is restored, which tells the agent to resend"
+    )
+
     class Meta:
         constraints = [
             models.UniqueConstraint(fields=["site", "name"], name="one_microscope_per_name")
         ]
+
+    @property
+    def is_online(self) -> bool:
+        """A server that was killed closed no socket, so silence counts too."""
+        heard_at = self.last_contact_at
+        return bool(self.connection and heard_at and timezone.now() - heard_at < _SILENCE)
+
+    @cached_property
+    def described(self) -> Instrument | None:
+        return Instrument.model_validate(self.instrument) if self.instrument else None
+
+    @cached_property
+    def reported(self) -> Status | None:
+        return Status.model_validate(self.status) if self.status else None
+
+
+class Calibration(Record):
+    """One guided run. Its row arrives with the first results, and its file before their frames."""
+
+    site_path = "microscope__site"
+
+    microscope = models.ForeignKey(Microscope, models.PROTECT, related_name="calibrations")
+    sha256 = models.CharField(max_length=64)
+    made_at = models.DateTimeField(help_text="By the clock of the microscope's PC")
+    dead_sources = models.JSONField(default=list)
+    summary = models.JSONField(default=dict)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["microscope", "sha256"], name="calibration_once")
+        ]
+
+    @property
+    def path(self) -> Path:
+        return settings.DATA_DIR / "calibrations" / str(self.microscope_id) / self.sha256

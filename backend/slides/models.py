@@ -6,7 +6,7 @@ from django.db import models
 from backend.accounts.models import Site, User
 from backend.core.records import Record
 from backend.jobs.models import Job, JobState, failure_of
-from backend.microscopes.models import Microscope
+from backend.microscopes.models import Calibration, Microscope
 
 
 class Slide(Record):
@@ -18,11 +18,18 @@ class Slide(Record):
     accession_number = models.CharField(max_length=100)
     assay = models.CharField(max_length=40)
     simulated = models.BooleanField(default=False)
-    created_by = models.ForeignKey(User, models.PROTECT)
+    patient_code = models.CharField(
+        max_length=100, blank=True, help_text="Groups a patient's slides. Never a name."
+    )
+    white_cells_per_ul = models.FloatField(null=True, help_text="Measured apart from the slide")
+    red_cells_per_ul = models.FloatField(null=True, help_text="Measured apart from the slide")
+    created_by = models.ForeignKey(
+        User, models.PROTECT, null=True, help_text="null where an agent began it"
+    )
 
 
 class Session(Record):
-    """One upload. Its list of files is fixed when it is declared."""
+    """One upload, whose files are fixed when it is declared, or one imaging run of an agent."""
 
     site_path = "slide__site"
 
@@ -33,11 +40,23 @@ class Session(Record):
         default=False, help_text="labels.csv covers every class of the assay, even those it lacks"
     )
     chunk_bytes = models.PositiveIntegerField(help_text="The size of every chunk but a file's last")
-    created_by = models.ForeignKey(User, models.PROTECT)
+    created_by = models.ForeignKey(User, models.PROTECT, null=True, help_text="null for an agent")
+    model_sha256 = models.CharField(
+        max_length=64, blank=True, help_text="The model that an agent lit and analysed it with"
+    )
+    is_open = models.BooleanField(default=False, help_text="Its agent may add more fields")
     job = models.OneToOneField(
         Job, models.PROTECT, null=True, help_text="The job that groups its files into fields"
     )
     planning_problems = models.JSONField(default=list, help_text="Pairs of file name and message")
+
+    @property
+    def is_from_agent(self) -> bool:
+        return bool(self.model_sha256)
+
+    @property
+    def is_planned(self) -> bool:
+        return self.is_from_agent or bool(self.job and self.job.state == JobState.SUCCEEDED)
 
 
 class FileState(models.TextChoices):
@@ -94,8 +113,7 @@ class File(Record):
             return FileState.IGNORED
         if self.failure:
             return FileState.DISMISSED if self.dismissed_at else FileState.FAILED
-        planned = self.session.job and self.session.job.state == JobState.SUCCEEDED
-        if planned and all(field.stored_at for field in self.fields.all()):
+        if self.session.is_planned and all(field.stored_at for field in self.fields.all()):
             return FileState.STORED
         return FileState.RECEIVED
 
@@ -134,6 +152,14 @@ class Field(Record):
     )
     problem = models.TextField(blank=True, help_text="Why it will never be stored")
     label_problem = models.TextField(blank=True, help_text="Why its labels were not imported")
+
+    stage_x_um = models.FloatField(null=True)
+    stage_y_um = models.FloatField(null=True)
+    calibration = models.ForeignKey(
+        Calibration, models.PROTECT, null=True, help_text="The one in force at its capture"
+    )
+    declared = models.JSONField(null=True, help_text="What an agent said of its frames")
+    fingerprint = models.BinaryField(null=True, help_text="For finding fields that overlap")
 
     stored_at = models.DateTimeField(null=True)
     capture = models.JSONField(null=True, help_text="Size, optics and pyramid of what is stored")

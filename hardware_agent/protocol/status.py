@@ -1,0 +1,73 @@
+"""What an agent reports of its microscope."""
+
+from typing import Any, Literal
+from uuid import UUID
+
+from pydantic import AwareDatetime, Field
+
+from hardware_agent.protocol.base import AssayName, Count, Sha256, Wire
+from hemolux.optics.capture import Light, Optics
+
+
+class CalibrationNote(Wire):
+    """A calibration without its dark and flat frames."""
+
+    sha256: Sha256 = Field(description="Of its file")
+    made_at: AwareDatetime
+    dead_sources: tuple[Count, ...] = ()
+    summary: dict[str, Any] = Field({}, description="Figures and warnings, for people")
+
+
+class Instrument(Wire):
+    """What changes only when someone rebuilds or calibrates the microscope."""
+
+    lights: tuple[Light, ...] = Field(description="One for each source: one colour of one LED")
+    optics: Optics
+    max_total_drive: float = Field(gt=0, description="The current limit, in sources at full drive")
+    has_stage: bool = False
+    drivers: dict[str, str] = Field({}, description="Of the light, the camera and the stage")
+    calibration: CalibrationNote | None = None
+
+
+class SpoolStatus(Wire):
+    backlog_fields: Count = Field(description="Fields of which the server lacks something")
+    backlog_bytes: Count
+    held_bytes: Count = Field(description="All that the spool holds, sent or not")
+    room_bytes: Count = Field(description="What can be captured before capture stops")
+    days_until_full: float | None = Field(
+        description="At the last week's pace, if nothing more is sent. null with no captures."
+    )
+    refusals: tuple[str, ...] = Field((), description="Why the server turned deliveries down")
+
+
+class SlideStatus(Wire):
+    """A slide, with the raw counts of the fields that the agent has analysed."""
+
+    id: UUID
+    accession_number: str
+    assay: AssayName
+    model_sha256: Sha256
+    model_title: str
+    started_at: AwareDatetime
+    is_open: bool
+    field_count: Count
+    pending_field_count: Count = Field(description="Captured, and not yet analysed")
+    rejected_field_count: Count = Field(description="Interrupted, unsuitable or repeated")
+    unsent_field_count: Count
+    counts: dict[str, int] = Field(description="Unreviewed findings by class")
+    examined: dict[str, float]
+    lines: tuple[str, ...] = Field((), description="The assay's reading of those counts")
+    advice: str = Field("", description="What was wrong with the last field, and what to do")
+
+
+class Status(Wire):
+    type: Literal["status"] = "status"
+    activity: Literal["idle", "capturing", "moving", "focusing", "calibrating"] = "idle"
+    done: Count = 0
+    total: Count = Field(0, description="Steps of the activity. 0 where that is unknown.")
+    controller: str | None = Field(None, description="Who has control")
+    controller_id: str | None = None
+    problem: str = Field("", description="Why the microscope cannot be used")
+    models: dict[AssayName, Sha256] = Field({}, description="The running model of each assay")
+    slide: SlideStatus | None = Field(None, description="The open slide, or else the last")
+    spool: SpoolStatus
