@@ -4,8 +4,9 @@ Places are in pixels from the top-left corner of the upright image, so the middl
 pixel is (0.5, 0.5).
 """
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Literal
 
 from hemolux.optics.capture import Capture
 
@@ -51,3 +52,23 @@ class LabelledField:
     open: Callable[[], Capture]
     labels: tuple[Label, ...]
     slide: str | None = None
+    # Set on every field of a frozen dataset. Otherwise training makes its own split.
+    split: Literal["train", "validation"] | None = None
+    # What was measured of the slide's blood, by the names in the assay's `measurements`.
+    measured: Mapping[str, float] = field(default_factory=dict, hash=False)
+
+
+@dataclass(frozen=True)
+class JudgedField:
+    """A model's candidates in a labelled field, whatever their score, and whether each is right.
+
+    `unfound` are the labels that no candidate lies on. `other_counts` are its findings of the
+    classes that are no sign of disease.
+    """
+
+    name: str
+    slide: str | None
+    candidates: tuple[tuple[Finding, bool], ...] = ()
+    unfound: tuple[Label, ...] = ()
+    examined: Mapping[str, float] = field(default_factory=dict)
+    other_counts: Mapping[str, int] = field(default_factory=dict)

@@ -4,16 +4,18 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
 from pydantic import BaseModel, ConfigDict, Field
 
+from hemolux.clinical.result import SlideResult, Tally
 from hemolux.errors import InputError, UnsuitableError
-from hemolux.fields import Finding, LabelledField
+from hemolux.fields import Finding, JudgedField, LabelledField
 from hemolux.formats.model_file import Model
 from hemolux.optics.capture import Capture
+from hemolux.optics.plan import CapturePlan
 from hemolux.progress import OnProgress, ignore_progress
 from hemolux.study import Study
 
@@ -39,22 +41,6 @@ class StudySettings(BaseModel):
 
 
 @dataclass(frozen=True)
-class ResultLine:
-    """One quantity of a result, with its 95% interval and the counts behind it."""
-
-    name: str
-    value: float
-    unit: str
-    interval: tuple[float, float] | None = None
-    basis: str = ""
-
-    def __str__(self) -> str:
-        low_to_high = " to ".join(f"{end:.3g}" for end in self.interval or ())
-        interval = f" (95% interval {low_to_high})" if self.interval else ""
-        return f"{self.name}: {self.value:.3g} {self.unit}{interval}, from {self.basis}"
-
-
-@dataclass(frozen=True)
 class Fault:
     """Why a field cannot be trusted: a stable `code`, and a message that says what to do."""
 
@@ -67,12 +53,14 @@ class Analysis:
     """What a model made of one field.
 
     A field with a fault is unsuitable: it has no findings, and that is not a negative.
-    `examined` gives amounts by unit, such as `megapixels` or `cells`.
+    `examined` gives amounts by unit, such as `megapixels` or `cells`. `quality` has the measures
+    behind the checks, such as `focus` and `brightness`, whether or not the field passed them.
     """
 
     findings: tuple[Finding, ...] = ()
     examined: Mapping[str, float] = field(default_factory=dict)
     faults: tuple[Fault, ...] = ()
+    quality: Mapping[str, float] = field(default_factory=dict)
 
     @classmethod
     def unsuitable(cls, error: UnsuitableError) -> "Analysis":
@@ -93,6 +81,8 @@ class Evaluation:
     simulated: bool = False
     # What the model was scored against, where that is not simply the labels.
     truth: str = ""
+    # In the order of the fields, for `hemolux.learning.scorecard`.
+    judged: tuple[JudgedField, ...] = field(default=(), repr=False)
 
 
 @dataclass(frozen=True)
@@ -120,6 +110,16 @@ class Assay(ABC):
     simulation_settings: ClassVar[type[SimulationSettings]]
     study_settings: ClassVar[type[StudySettings]] = StudySettings
     starter_path: ClassVar[Path]
+    # What a site may set for its results, and what people may measure of a slide's blood.
+    rules: ClassVar[type[BaseModel]]
+    measurements: ClassVar[type[BaseModel]]
+    # LOINC codes of the report, and of its call.
+    report_loinc: ClassVar[str] = ""
+    call_loinc: ClassVar[str] = ""
+
+    @abstractmethod
+    def capture_plan(self, model: Model | None) -> CapturePlan:
+        """The light that `model` needs or, with none, the light for fields to train on."""
 
     @abstractmethod
     def simulate(
@@ -133,9 +133,15 @@ class Assay(ABC):
         fields: Sequence[LabelledField],
         settings: TrainingSettings,
         *,
+        start_from: Model | None = None,
+        checkpoint: Path | None = None,
         on_progress: OnProgress = ignore_progress,
     ) -> Model:
-        """Fit a model, choosing its threshold on fields kept apart. Raises `TrainingError`."""
+        """Fit a model, choosing its threshold on fields kept apart. Raises `TrainingError`.
+
+        `start_from` is a model to fine-tune. Progress is saved in the file `checkpoint`, and the
+        same training takes up from there.
+        """
 
     @abstractmethod
     def analyse(
@@ -163,10 +169,18 @@ class Assay(ABC):
         """Score a model against labels."""
 
     @abstractmethod
-    def summarise(
-        self, counts: Mapping[str, int], examined: Mapping[str, float]
-    ) -> list[ResultLine]:
-        """Turn counts by class, and the amounts that were examined for them, into a result."""
+    def summarise(self, tally: Tally, rules: Mapping[str, Any] | None = None) -> SlideResult:
+        """The result for a slide. `rules` are a site's departures from the assay's defaults."""
+
+    def calibrate(
+        self,
+        model: Model,
+        fields: Sequence[LabelledField],
+        *,
+        on_progress: OnProgress = ignore_progress,
+    ) -> Model:
+        """The model with its errors measured on whole slides that it was not trained on."""
+        raise InputError(f"The {self.name} assay has no calibration.")
 
     def compare(
         self,

@@ -10,10 +10,12 @@ from hemolux.api import analyse, checked, exposures_of, load_model
 from hemolux.assays import get_assay
 from hemolux.cli.options import given, options_of, refuse_to_replace_data, require_writable
 from hemolux.cli.terminal import progress_bar, tell
+from hemolux.clinical.result import Tally
 from hemolux.errors import InputError
 from hemolux.fields import Finding
 from hemolux.formats.folder import find_fields
 from hemolux.formats.labels import write_findings
+from hemolux.formats.model_file import Model
 from hemolux.formats.setup import Setup
 from hemolux.progress import OnProgress, Progress
 
@@ -84,18 +86,29 @@ def command(
     tell(f"Fields: {_spell(+outcomes) or 'none'}.")
     if outcomes["analysed"]:
         tell(f"Findings: {_spell(classes) or 'none'}.")
-        assay = get_assay(model.manifest.assay)
-        if model.sha256 == load_model(assay.starter_path).sha256:
-            tell("This is a starter model: findings are candidates for review.")
-        elif model.manifest.card.simulated and real_fields:
-            tell("This model was trained on simulated data: findings are candidates for review.")
-        elif min_score is None:
-            for line in assay.summarise(classes, examined):
-                tell(f"{line}, unreviewed{'' if real_fields else ', simulated'}.")
+        if min_score is None and not cells:
+            _tell_result(model, classes, examined, simulated=not real_fields)
     if outcomes["unreadable"] or not plan.fields:
         sys.exit(EXIT_UNREADABLE)
     if not outcomes["analysed"]:
         sys.exit(EXIT_ALL_UNSUITABLE)
+
+
+def _tell_result(
+    model: Model, classes: Counter[str], examined: dict[str, float], *, simulated: bool
+) -> None:
+    manifest = model.manifest
+    tally = Tally(
+        examined,
+        unreviewed=classes,
+        model_classes=frozenset(manifest.classes),
+        calibration=manifest.card.calibration_for(simulated_slide=simulated),
+    )
+    result = get_assay(manifest.assay).summarise(tally)
+    call = result.call.replace("_", " ")
+    tell(f"As one slide, unreviewed{', simulated' * simulated}: {call}. {result.reason}")
+    for line in result.lines:
+        tell(f"{line}.")
 
 
 def _spell(counts: Counter[str]) -> str:

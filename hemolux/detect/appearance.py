@@ -19,8 +19,9 @@ from hemolux.detect.background import (
     Blocks,
     Survey,
 )
-from hemolux.detect.view import Planes, View, block_means
+from hemolux.detect.view import Planes, View
 from hemolux.errors import UnsuitableError
+from hemolux.optics.overview import block_means
 
 MIN_SIDE_PX = 96
 OCTAVES = 5

@@ -6,8 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import ndimage
 
-from hemolux.detect.view import Planes, View, block_means
+from hemolux.detect.view import Planes, View
 from hemolux.errors import UnsuitableError
+from hemolux.optics.overview import block_means
 
 BLOCK_PX = 8
 WINDOW_PX = 256

@@ -3,13 +3,13 @@
 import math
 from dataclasses import dataclass, field
 from threading import Lock
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
 from hemolux.optics.capture import Pixels
+from hemolux.optics.overview import block_means
 
 Planes = NDArray[np.float32]
 
@@ -102,19 +102,3 @@ class View:
 def _with_mirrored(start: int, stop: int, length: int) -> range:
     """The part of a span inside the image, widened to all that its outer parts mirror."""
     return range(max(min(start, 2 * length - stop - 1), 0), min(max(stop, 1 - start), length))
-
-
-def block_means(planes: NDArray[Any], size: int) -> Planes:
-    """Average squares over the last two axes, dropping any partial ones at the far edges."""
-    if size == 1:
-        return planes.astype(np.float32)
-    height, width = (length - length % size for length in planes.shape[-2:])
-    # Adding strided slices is several times faster than a mean over reshaped axes.
-    row_sums = planes[..., 0:height:size, :width].astype(np.float32)
-    for offset in range(1, size):
-        row_sums += planes[..., offset:height:size, :width]
-    sums = np.add(row_sums[..., 0::size], row_sums[..., 1::size], order="C")
-    for offset in range(2, size):
-        sums += row_sums[..., offset::size]
-    sums *= 1 / size**2
-    return sums

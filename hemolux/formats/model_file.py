@@ -24,6 +24,20 @@ _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, KeyError, ValueErr
 Schema = TypeVar("Schema", bound=BaseModel)
 
 
+class SlideCalibration(BaseModel):
+    """A model's errors at its threshold, and how they spread from slide to slide."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    false_per_ul: float = Field(gt=0, description="False findings on negative slides")
+    false_sd_per_ul: float = Field(gt=0)
+    sensitivity: float = Field(gt=0, le=1, description="Share of parasites found")
+    sensitivity_sd: float = Field(ge=0)
+    negative_slides: int
+    positive_slides: int
+    simulated: bool
+
+
 class Card(BaseModel):
     """Where a model came from and how far it can be trusted."""
 
@@ -38,6 +52,14 @@ class Card(BaseModel):
     limits: list[str] = []
     simulated: bool = False
     hemolux_version: str = ""
+    calibration: SlideCalibration | None = Field(None, description="Needed for automatic calls")
+
+    def calibration_for(self, *, simulated_slide: bool) -> SlideCalibration | None:
+        """Errors on simulated slides say nothing about real ones."""
+        calibration = self.calibration
+        return (
+            calibration if calibration and (simulated_slide or not calibration.simulated) else None
+        )
 
 
 class Manifest(BaseModel):
@@ -62,9 +84,9 @@ class Model:
 
     @cached_property
     def sha256(self) -> str:
-        """Identifies the content, whichever zip library packed it."""
+        """Identifies the content, whichever zip library packed it or optional entries exist."""
         digest = hashlib.sha256()
-        for name, content in self._members().items():
+        for name, content in self._members(exclude_defaults=True).items():
             digest.update(name.encode() + hashlib.sha256(content).digest())
         return digest.hexdigest()
 
@@ -116,8 +138,9 @@ class Model:
     def load(cls, path: str | Path) -> "Model":
         return cls.from_bytes(Path(path).read_bytes(), name=str(path))
 
-    def _members(self) -> dict[str, bytes]:
-        manifest = {"format_version": FORMAT_VERSION, **self.manifest.model_dump(mode="json")}
+    def _members(self, *, exclude_defaults: bool = False) -> dict[str, bytes]:
+        entries = self.manifest.model_dump(mode="json", exclude_defaults=exclude_defaults)
+        manifest = {"format_version": FORMAT_VERSION, **entries}
         graphs = {f"{name}.onnx": graph for name, graph in sorted(self.graphs.items())}
         return {MANIFEST_NAME: json.dumps(manifest, indent=1).encode(), **graphs}
 

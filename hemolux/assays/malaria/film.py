@@ -10,10 +10,12 @@ from hemolux.assays.malaria.labelling import require_usable_labels
 from hemolux.assays.malaria.settings import FilmSettings, FilmSimulation
 from hemolux.assays.malaria.study.settings import IlluminationStudy
 from hemolux.detect.imaging import Imaging
+from hemolux.errors import InputError
 from hemolux.fields import Label, LabelledField
 from hemolux.formats.model_file import Model
 from hemolux.optics.capture import Capture
 from hemolux.optics.led_array import parse_led_array
+from hemolux.optics.plan import CapturePlan
 from hemolux.progress import OnProgress, ignore_progress
 from hemolux.study import Study
 
@@ -23,6 +25,8 @@ class FilmAssay(Assay):
     settings: ClassVar[type[FilmSettings]]
     simulation_settings = FilmSimulation
     study_settings = IlluminationStudy
+    report_loinc = "32700-7"
+    call_loinc = "51587-4"
 
     @property
     def infected_classes(self) -> tuple[str, ...]:
@@ -38,6 +42,16 @@ class FilmAssay(Assay):
 
     def objective_na(self, model: Model) -> float | None:
         return self.imaging(model).objective_na
+
+    def capture_plan(self, model: Model | None) -> CapturePlan:
+        if model is None:
+            return CapturePlan(light="each_led")
+        imaging, pattern = self.imaging(model), model.manifest.pattern
+        if pattern:
+            return CapturePlan(light="pattern", pattern=pattern, objective_na=imaging.objective_na)
+        if not imaging.is_photograph:
+            raise InputError("This model does not say which light its frames were taken in.")
+        return CapturePlan(light="bright_field", is_colour=imaging.is_colour)
 
     def compare(
         self,

@@ -2,14 +2,17 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
-from hemolux.assays.interface import Analysis, Evaluation, PixelMap, ResultLine, TrainingSettings
+from hemolux.assays.interface import Analysis, Evaluation, PixelMap, TrainingSettings
 from hemolux.assays.malaria.film import FilmAssay
 from hemolux.assays.malaria.labelling import require_usable_labels
 from hemolux.assays.malaria.settings import ThickSettings
 from hemolux.assays.malaria.thick_detector import PARASITE, ThickDetector
 from hemolux.assays.malaria.thick_map import judge_pixels, map_parasites
 from hemolux.assays.malaria.thick_scores import CLASSES, WHITE_CELL, judge_fields
+from hemolux.clinical.films import ThickMeasurements, ThickRules, thick_result
+from hemolux.clinical.result import SlideResult, Tally
 from hemolux.detect.imaging import Imaging
 from hemolux.errors import UnsuitableError
 from hemolux.fields import Finding, Label, LabelledField
@@ -24,6 +27,8 @@ class ThickAssay(FilmAssay):
     classes = CLASSES
     healthy_classes = (WHITE_CELL,)
     settings = ThickSettings
+    rules = ThickRules
+    measurements = ThickMeasurements
     starter_path = Path(__file__).parent / "models" / "thick.hemolux"
 
     def train(
@@ -31,6 +36,8 @@ class ThickAssay(FilmAssay):
         fields: Sequence[LabelledField],
         settings: TrainingSettings,
         *,
+        start_from: Model | None = None,
+        checkpoint: Path | None = None,
         on_progress: OnProgress = ignore_progress,
     ) -> Model:
         from hemolux.assays.malaria.thick_training import train_thick
@@ -95,11 +102,5 @@ class ThickAssay(FilmAssay):
     def match_radius_px(self, model: Model, capture: Capture, labels: Sequence[Label]) -> float:
         return ThickDetector.of(model).match_radius_px(capture)
 
-    def summarise(
-        self, counts: Mapping[str, int], examined: Mapping[str, float]
-    ) -> list[ResultLine]:
-        parasites, white_cells = counts.get(PARASITE, 0), counts.get(WHITE_CELL, 0)
-        if not white_cells:
-            return []
-        basis = f"{parasites:,} parasites and {white_cells:,} white cells"
-        return [ResultLine("Parasites", parasites / white_cells, "per white cell", basis=basis)]
+    def summarise(self, tally: Tally, rules: Mapping[str, Any] | None = None) -> SlideResult:
+        return thick_result(tally, ThickRules(**rules or {}))

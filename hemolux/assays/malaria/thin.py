@@ -3,16 +3,18 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from statistics import median
+from typing import Any
 
 import numpy as np
 
-from hemolux.assays.interface import Analysis, Evaluation, ResultLine, TrainingSettings
+from hemolux.assays.interface import Analysis, Evaluation, TrainingSettings
 from hemolux.assays.malaria.film import FilmAssay
 from hemolux.assays.malaria.labelling import require_usable_labels
 from hemolux.assays.malaria.settings import FilmSettings
 from hemolux.assays.malaria.thin_classifier import UNINFECTED, ThinClassifier
-from hemolux.assays.malaria.thin_scores import CLASSES, INFECTED_CLASSES, judge_cells
-from hemolux.clinical.intervals import share_interval
+from hemolux.assays.malaria.thin_scores import CLASSES, judge_cells
+from hemolux.clinical.films import ThinMeasurements, ThinRules, thin_result
+from hemolux.clinical.result import SlideResult, Tally
 from hemolux.detect.imaging import Imaging
 from hemolux.detect.scan import PEAK
 from hemolux.errors import UnsuitableError
@@ -30,6 +32,8 @@ class ThinAssay(FilmAssay):
     classes = CLASSES
     healthy_classes = (UNINFECTED,)
     settings = FilmSettings
+    rules = ThinRules
+    measurements = ThinMeasurements
     starter_path = Path(__file__).parent / "models" / "thin.hemolux"
 
     def train(
@@ -37,6 +41,8 @@ class ThinAssay(FilmAssay):
         fields: Sequence[LabelledField],
         settings: TrainingSettings,
         *,
+        start_from: Model | None = None,
+        checkpoint: Path | None = None,
         on_progress: OnProgress = ignore_progress,
     ) -> Model:
         from hemolux.assays.malaria.thin_training import train_thin
@@ -91,20 +97,5 @@ class ThinAssay(FilmAssay):
         widths = [label.width for label in labels if label.width]
         return (median(widths) if widths else parameters.cell_px * scale) / 2
 
-    def summarise(
-        self, counts: Mapping[str, int], examined: Mapping[str, float]
-    ) -> list[ResultLine]:
-        cells = round(examined.get("cells", 0))
-        if not cells:
-            return []
-        infected = sum(counts.get(name, 0) for name in INFECTED_CLASSES)
-        low, high = share_interval(infected, cells)
-        return [
-            ResultLine(
-                "Parasitaemia",
-                100 * infected / cells,
-                "%",
-                interval=(100 * low, 100 * high),
-                basis=f"{infected:,} infected of {cells:,} red cells",
-            )
-        ]
+    def summarise(self, tally: Tally, rules: Mapping[str, Any] | None = None) -> SlideResult:
+        return thin_result(tally, ThinRules(**rules or {}))
