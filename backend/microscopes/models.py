@@ -33,7 +33,7 @@ class Microscope(Record):
     instrument = models.JSONField(null=True, help_text="As its agent last described it")
     status = models.JSONField(null=True, help_text="As its agent last reported it")
     receipt_count = models.PositiveBigIntegerField(
-        default=0, help_text="Falls back when a backup is restored, which tells the agent to resend"
+        default=0, help_text="Falls after a restore, which tells the agent to resend"
     )
 
     class Meta:
@@ -62,16 +62,9 @@ class Calibration(Record):
     site_path = "microscope__site"
 
     microscope = models.ForeignKey(Microscope, models.PROTECT, related_name="calibrations")
-    sha256 = models.CharField(max_length=64)
     made_at = models.DateTimeField(help_text="By the clock of the microscope's PC")
-    dead_sources = models.JSONField(default=list)
-    summary = models.JSONField(default=dict)
-
-    class Meta:
-        constraints = [
-            models.UniqueConstraint(fields=["microscope", "sha256"], name="calibration_once")
-        ]
+    summary = models.JSONField()
 
     @property
     def path(self) -> Path:
-        return settings.DATA_DIR / "calibrations" / str(self.microscope_id) / self.sha256
+        return settings.DATA_DIR / "calibrations" / f"{self.id}.npz"

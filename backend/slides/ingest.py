@@ -71,13 +71,15 @@ def declare_session(
     session, created = create_once(
         Session,
         id=id,
-        slide=slide,
         microscope=microscope,
         optics=optics or {},
         labels_complete=labels_complete,
         chunk_bytes=chunk_bytes,
-        defaults={"created_by": user},
+        defaults={"slide": slide, "created_by": user},
     )
+    # A mix-up may have been put right meanwhile, by moving the session to another slide.
+    if session.slide.site_id != slide.site_id:
+        raise IdTakenError
     if created:
         _create_files(session, files)
         _plan_when_ready(session)

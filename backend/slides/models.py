@@ -2,6 +2,7 @@ from pathlib import Path
 
 from django.conf import settings
 from django.db import models
+from django.db.models.functions import Upper
 
 from backend.accounts.models import Site, User
 from backend.core.records import Record
@@ -26,6 +27,10 @@ class Slide(Record):
     created_by = models.ForeignKey(
         User, models.PROTECT, null=True, help_text="null where an agent began it"
     )
+    withdrawn_at = models.DateTimeField(null=True, help_text="It was mixed up, and must not count")
+
+    class Meta:
+        indexes = [models.Index("site", Upper("accession_number"), name="slide_by_accession")]
 
 
 class Session(Record):
@@ -160,6 +165,9 @@ class Field(Record):
     )
     declared = models.JSONField(null=True, help_text="What an agent said of its frames")
     fingerprint = models.BinaryField(null=True, help_text="For finding fields that overlap")
+    screening = models.JSONField(
+        null=True, help_text="Its quality, and what it shares with earlier fields"
+    )
 
     stored_at = models.DateTimeField(null=True)
     capture = models.JSONField(null=True, help_text="Size, optics and pyramid of what is stored")
