@@ -2,6 +2,7 @@
 
 import uuid
 
+import django.db.models.deletion
 import django.utils.timezone
 from django.db import migrations, models
 
@@ -9,9 +10,25 @@ from django.db import migrations, models
 class Migration(migrations.Migration):
     initial = True
 
-    dependencies = []
+    dependencies = [
+        ("jobs", "0001_initial"),
+        ("registry", "0001_initial"),
+        ("slides", "0001_initial"),
+    ]
 
     operations = [
+        migrations.CreateModel(
+            name="Finding",
+            fields=[
+                ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
+                ("class_name", models.TextField()),
+                ("x", models.FloatField()),
+                ("y", models.FloatField()),
+                ("width", models.FloatField()),
+                ("height", models.FloatField()),
+                ("score", models.FloatField()),
+            ],
+        ),
         migrations.CreateModel(
             name="Analysis",
             fields=[
@@ -60,18 +77,72 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("min_score", models.FloatField(help_text="Findings are kept down to this score")),
+                (
+                    "field",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="analyses",
+                        to="slides.field",
+                    ),
+                ),
+                (
+                    "job",
+                    models.OneToOneField(
+                        help_text="null if an agent ran it",
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        to="jobs.job",
+                    ),
+                ),
+                (
+                    "model",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, to="registry.model"
+                    ),
+                ),
             ],
         ),
         migrations.CreateModel(
-            name="Finding",
+            name="Crop",
             fields=[
-                ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
-                ("class_name", models.TextField()),
-                ("x", models.FloatField()),
-                ("y", models.FloatField()),
-                ("width", models.FloatField()),
-                ("height", models.FloatField()),
-                ("score", models.FloatField()),
+                (
+                    "finding",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="crop",
+                        serialize=False,
+                        to="analysis.finding",
+                    ),
+                ),
+                (
+                    "side_px",
+                    models.PositiveIntegerField(
+                        help_text="Of the field's square around the finding"
+                    ),
+                ),
+                ("jpeg", models.BinaryField()),
             ],
+        ),
+        migrations.AddField(
+            model_name="finding",
+            name="analysis",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="findings",
+                to="analysis.analysis",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="analysis",
+            constraint=models.UniqueConstraint(fields=("field", "model"), name="analysis_once"),
+        ),
+        migrations.AddConstraint(
+            model_name="analysis",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("is_current", True)),
+                fields=("field",),
+                name="one_current_analysis",
+            ),
         ),
     ]
