@@ -3,6 +3,7 @@ BIN := $(CURDIR)/.venv/bin
 export PATH := $(BIN):$(PATH)
 
 BROWSER_SOURCES := $(shell find frontend -name node_modules -prune -o -type f -print)
+CATALOGUES := $(wildcard backend/locale/*/LC_MESSAGES/*.po)
 
 .PHONY: install demo test lint bench
 
@@ -27,8 +28,8 @@ lint: install
 bench: install
 	$(BIN)/python -m benchmarks $(ARGS)
 
-# Installing also builds the browser app.
-.venv/installed: pyproject.toml constraints.txt frontend/package-lock.json
+# Installing also builds the browser app and compiles the translations.
+.venv/installed: pyproject.toml constraints.txt frontend/package-lock.json $(CATALOGUES)
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --constraint constraints.txt --editable '.[server,dev,basler,micromanager,opencv]'
 	touch $@

@@ -11,6 +11,7 @@ from typing import Literal
 from hemolux.optics.capture import Capture
 
 UNSURE = "unsure"
+ARTEFACT = "artefact"
 
 
 @dataclass(frozen=True, slots=True)

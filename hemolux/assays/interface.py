@@ -14,7 +14,7 @@ from hemolux.clinical.result import SlideResult, Tally
 from hemolux.errors import InputError, UnsuitableError
 from hemolux.fields import Finding, JudgedField, LabelledField
 from hemolux.formats.model_file import Model
-from hemolux.optics.capture import Capture
+from hemolux.optics.capture import Capture, Optics
 from hemolux.optics.plan import CapturePlan
 from hemolux.progress import OnProgress, ignore_progress
 from hemolux.study import Study
@@ -106,6 +106,9 @@ class Assay(ABC):
     classes: ClassVar[tuple[str, ...]]
     # Findings of these classes are counted, but are no sign of disease.
     healthy_classes: ClassVar[tuple[str, ...]]
+    # What a label may say besides its class.
+    species: ClassVar[tuple[str, ...]] = ()
+    stages: ClassVar[tuple[str, ...]] = ()
     settings: ClassVar[type[TrainingSettings]]
     simulation_settings: ClassVar[type[SimulationSettings]]
     study_settings: ClassVar[type[StudySettings]] = StudySettings
@@ -217,6 +220,10 @@ class Assay(ABC):
     def objective_na(self, model: Model) -> float | None:
         """The aperture that a model's pattern was made for, if its training data stated one."""
         return None
+
+    @abstractmethod
+    def misfit(self, model: Model, optics: Optics) -> str:
+        """Why a model does not suit these optics, or nothing if it does as far as they say."""
 
     def _no_pixel_map(self) -> InputError:
         return InputError(f"A {self.name} model gives no pixel map. Use a thick one.")

@@ -6,7 +6,7 @@ from pydantic import BaseModel, ConfigDict, PositiveFloat
 
 from hemolux.detect.view import View
 from hemolux.errors import UnsuitableError
-from hemolux.optics.capture import Capture, Pixels
+from hemolux.optics.capture import Capture, Optics, Pixels
 from hemolux.optics.exposure import PhotonBudget, digital_sums, linear_frames, real_exposures
 from hemolux.optics.geometry import same_lights
 from hemolux.optics.pattern import Pattern
@@ -14,6 +14,8 @@ from hemolux.optics.registration import register
 
 # Input is enlarged by at most this much: beyond it, the detail was never recorded.
 MAX_ENLARGEMENT = 2.5
+# The share by which an aperture may differ. It divides a pattern into bright and dark field.
+APERTURE_LEEWAY = 0.15
 
 
 class Imaging(BaseModel):
@@ -38,13 +40,9 @@ class Imaging(BaseModel):
         self, capture: Capture, pattern: Pattern | None, *, noise: np.random.Generator | None = None
     ) -> View:
         """With `noise`, a stack gives real exposures in place of digital sums."""
+        if reason := self._why_too_coarse(capture.optics):
+            raise UnsuitableError("scale", reason)
         enlargement = self.enlargement(capture)
-        if enlargement < 1 / MAX_ENLARGEMENT:
-            raise UnsuitableError(
-                "scale",
-                f"Pixels of {capture.optics.pixel_size_um:g} µm are too coarse for a model "
-                f"trained on {self.pixel_size_um:g} µm. Use a higher magnification.",
-            )
         if pattern is None:
             return View(self._as_recorded(capture), self.scale * enlargement, self.is_photograph)
         shifts = [
@@ -58,6 +56,33 @@ class Imaging(BaseModel):
         stated_um = capture.optics.pixel_size_um
         ratio = self.pixel_size_um / stated_um if self.pixel_size_um and stated_um else 1
         return 1 if abs(ratio - 1) < 0.02 else ratio
+
+    def misfit(self, optics: Optics) -> str:
+        own_na, their_na = self.objective_na, optics.objective_na
+        if own_na and their_na:
+            change = their_na / own_na - 1
+            if change < -APERTURE_LEEWAY or (self.budget and change > APERTURE_LEEWAY):
+                return f"The objective's NA is {their_na:g}, and the model's was {own_na:g}."
+        return self._why_too_coarse(optics)
+
+    def __str__(self) -> str:
+        light = describe_frames(self.channels, self.is_colour)
+        return ", ".join(
+            [
+                f"Exposures of its pattern: {self.channels}" if self.budget else light.capitalize(),
+                *([f"NA {self.objective_na:g}"] if self.objective_na else []),
+                *([f"{self.pixel_size_um:.3g} µm pixels"] if self.pixel_size_um else []),
+            ]
+        )
+
+    def _why_too_coarse(self, optics: Optics) -> str:
+        own_um, their_um = self.pixel_size_um, optics.pixel_size_um
+        if own_um and their_um and their_um > MAX_ENLARGEMENT * own_um:
+            return (
+                f"Pixels of {their_um:g} µm are too coarse for a model "
+                f"trained on {own_um:g} µm. Use a higher magnification."
+            )
+        return ""
 
     def _as_recorded(self, capture: Capture) -> Pixels:
         if (capture.frames, capture.is_colour) != (self.channels, self.is_colour):

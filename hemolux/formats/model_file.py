@@ -52,6 +52,10 @@ class Card(BaseModel):
     limits: list[str] = []
     simulated: bool = False
     hemolux_version: str = ""
+    seed: int | None = None
+    dataset_sha256: str = ""
+    started_from: str = Field("", description="The SHA-256 of the model that it was tuned from")
+    optics: str = Field("", description="The optics that it suits, in words")
     calibration: SlideCalibration | None = Field(None, description="Needed for automatic calls")
 
     def calibration_for(self, *, simulated_slide: bool) -> SlideCalibration | None:

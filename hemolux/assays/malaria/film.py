@@ -9,11 +9,12 @@ from hemolux.assays.interface import Assay, SimulationSettings, StudySettings, T
 from hemolux.assays.malaria.labelling import require_usable_labels
 from hemolux.assays.malaria.settings import FilmSettings, FilmSimulation
 from hemolux.assays.malaria.study.settings import IlluminationStudy
+from hemolux.clinical.films import STAGES
 from hemolux.detect.imaging import Imaging
 from hemolux.errors import InputError
 from hemolux.fields import Label, LabelledField
 from hemolux.formats.model_file import Model
-from hemolux.optics.capture import Capture
+from hemolux.optics.capture import Capture, Optics
 from hemolux.optics.led_array import parse_led_array
 from hemolux.optics.plan import CapturePlan
 from hemolux.progress import OnProgress, ignore_progress
@@ -25,6 +26,8 @@ class FilmAssay(Assay):
     settings: ClassVar[type[FilmSettings]]
     simulation_settings = FilmSimulation
     study_settings = IlluminationStudy
+    species = ("falciparum", "vivax", "ovale", "malariae", "knowlesi")
+    stages = STAGES
     report_loinc = "32700-7"
     call_loinc = "51587-4"
 
@@ -42,6 +45,9 @@ class FilmAssay(Assay):
 
     def objective_na(self, model: Model) -> float | None:
         return self.imaging(model).objective_na
+
+    def misfit(self, model: Model, optics: Optics) -> str:
+        return self.imaging(model).misfit(optics)
 
     def capture_plan(self, model: Model | None) -> CapturePlan:
         if model is None:
