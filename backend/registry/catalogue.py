@@ -1,7 +1,11 @@
 """Registering models, and choosing the one that analyses a field."""
 
-from functools import cache
+from datetime import datetime
+from functools import cache, lru_cache
 from pathlib import Path
+from uuid import UUID
+
+from django.db.models import QuerySet
 
 from backend.accounts.models import User
 from backend.core.durable import write_durably
@@ -9,6 +13,9 @@ from backend.registry.models import Deployment, Model
 from backend.slides.models import Field
 from hemolux.assays import ASSAY_NAMES, get_assay
 from hemolux.formats.model_file import Model as ModelFile
+
+# A site and one of its microscopes. With no microscope, the site; with neither, the installation.
+Place = tuple[UUID | None, UUID | None]
 
 
 def keep_file(model_file: ModelFile) -> Path:
@@ -28,6 +35,7 @@ def register_model(model_file: ModelFile, *, user: User | None = None) -> tuple[
         sha256=model_file.sha256,
         defaults={
             "assay": assay.name,
+            "version": lambda: Model.objects.filter(assay=assay.name).count() + 1,
             "classes": manifest.classes,
             "threshold": manifest.threshold,
             "card": manifest.card.model_dump(mode="json"),
@@ -55,17 +63,35 @@ def starter_model(assay_name: str) -> Model:
 def deployed_model(field: Field) -> Model:
     """The microscope's model, or else the site's, the installation's or the starter."""
     session, slide = field.session, field.session.slide
-    deployments = Deployment.objects.filter(model__assay=slide.assay).select_related("model")
+    deployments = standing().filter(model__assay=slide.assay)
     if field.capture and field.capture["is_colour"]:
         # No pattern applies to a photograph, and a real one is never left to a simulated model.
         deployments = deployments.filter(model__pattern__isnull=True)
         if not (slide.simulated or field.capture["optics"]["simulated"]):
             deployments = deployments.filter(model__card__simulated=False)
-    places = [(slide.site_id, session.microscope_id), (slide.site_id, None), (None, None)]
-    for site_id, microscope_id in dict.fromkeys(places):
+    for site_id, microscope_id in places_of(slide.site_id, session.microscope_id):
         if newest := deployments.filter(site=site_id, microscope=microscope_id).last():
             return newest.model
     return starter_model(slide.assay)
+
+
+def standing(at: datetime | None = None) -> QuerySet[Deployment]:
+    """The deployments that had been made and not withdrawn at a time, or now. Oldest first."""
+    deployments = Deployment.objects.order_by("id")
+    if at is None:
+        return deployments.filter(rollbacks=None)
+    return deployments.filter(created_at__lte=at).exclude(rollbacks__created_at__lte=at)
+
+
+def places_of(site_id: UUID, microscope_id: UUID | None) -> list[Place]:
+    """Where a deployment may come from, the nearest first."""
+    return list(dict.fromkeys([(site_id, microscope_id), (site_id, None), (None, None)]))
+
+
+@lru_cache(maxsize=8)
+def read_file(path: Path) -> ModelFile:
+    """A model's file never changes, so it is read once."""
+    return ModelFile.load(path)
 
 
 @cache

@@ -2,6 +2,7 @@ from pathlib import Path
 
 from django.conf import settings
 from django.db import models
+from django.utils import timezone
 
 from backend.accounts.models import Site, User
 from backend.core.records import Record
@@ -15,6 +16,7 @@ class Model(Record):
 
     sha256 = models.CharField(max_length=64, unique=True)
     assay = models.CharField(max_length=40)
+    version = models.PositiveIntegerField(help_text="Counts the assay's models, from 1")
     classes = models.JSONField()
     threshold = models.FloatField(help_text="Findings that score this or more are counted")
     card = models.JSONField()
@@ -22,6 +24,13 @@ class Model(Record):
     objective_na = models.FloatField(null=True, help_text="Where its pattern's bright field ends")
     is_starter = models.BooleanField(default=False, help_text="Runs where no other is deployed")
     created_by = models.ForeignKey(User, models.PROTECT, null=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["assay", "version"], name="version_once")]
+
+    @property
+    def name(self) -> str:
+        return f"{self.card['title']} (version {self.version})"
 
     @property
     def path(self) -> Path:
@@ -56,8 +65,17 @@ class Training(Record):
     model = models.ForeignKey(Model, models.PROTECT, null=True, help_text="Once it has succeeded")
 
 
+class Promotion(Record):
+    """A model's passage through the gate, without which it cannot be deployed."""
+
+    model = models.OneToOneField(Model, models.PROTECT)
+    checks = models.JSONField(help_text="As they stood at the time")
+    override_reason = models.TextField(blank=True, help_text="Why a failed check was set aside")
+    created_by = models.ForeignKey(User, models.PROTECT)
+
+
 class Deployment(models.Model):
-    """Which model runs where, from when. Rows are only added, and the newest one holds."""
+    """Which model runs where, from when. Rows are only added: the newest not withdrawn holds."""
 
     site_path = "site"
 
@@ -81,3 +99,26 @@ class Deployment(models.Model):
 
     def __str__(self) -> str:
         return f"deployment {self.id}"
+
+
+class Rollback(Record):
+    """Withdraws deployments of one model, so that each place returns to what it had before."""
+
+    model = models.ForeignKey(Model, models.PROTECT)
+    deployments = models.ManyToManyField(Deployment, related_name="rollbacks")
+    reason = models.TextField(blank=True)
+    created_by = models.ForeignKey(User, models.PROTECT)
+
+
+class Acknowledgement(models.Model):
+    """A microscope's word that it runs a model from now on, or why it cannot. Only added."""
+
+    site_path = "microscope__site"
+
+    microscope = models.ForeignKey(Microscope, models.PROTECT)
+    model = models.ForeignKey(Model, models.PROTECT)
+    problem = models.TextField(blank=True)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return f"acknowledgement {self.id}"

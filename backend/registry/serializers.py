@@ -2,11 +2,8 @@ from typing import Any
 
 from rest_framework import serializers
 
-from backend.accounts.access import VisibleRelatedField
-from backend.accounts.models import Site
 from backend.core.schema import pydantic_field
-from backend.microscopes.models import Microscope
-from backend.registry.models import Deployment, Model
+from backend.registry.models import Model
 from hemolux.formats.model_file import Card
 from hemolux.optics.pattern import Pattern
 
@@ -38,7 +35,8 @@ class ModelSummarySerializer(serializers.ModelSerializer[Model]):
     class Meta:
         model = Model
         fields = read_only_fields = [
-            *("id", "title", "threshold", "is_starter", "simulated", "exposures", "frames")
+            *("id", "title", "version", "threshold", "is_starter", "simulated"),
+            *("exposures", "frames"),
         ]
 
 
@@ -58,22 +56,3 @@ def model_id_field(**options: Any) -> serializers.PrimaryKeyRelatedField[Model]:
     return serializers.PrimaryKeyRelatedField(
         queryset=Model.objects.all(), pk_field=serializers.UUIDField(), **options
     )
-
-
-class DeploymentSerializer(serializers.ModelSerializer[Deployment]):
-    assay = serializers.CharField(source="model.assay", read_only=True)
-
-    class Meta:
-        model = Deployment
-        fields = read_only_fields = ["id", "assay", "model", "site", "microscope", "created_at"]
-
-
-class NewDeploymentSerializer(serializers.Serializer[Any]):
-    model = model_id_field()
-    site = VisibleRelatedField(Site, allow_null=True, help_text="null: the installation's default")
-    microscope = VisibleRelatedField(Microscope, required=False, allow_null=True)
-
-    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
-        if attrs.get("microscope") and attrs["microscope"].site != attrs["site"]:
-            raise serializers.ValidationError({"microscope": "It belongs to a different site."})
-        return attrs

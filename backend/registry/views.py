@@ -1,6 +1,5 @@
 from uuid import UUID
 
-import django_filters
 from django.http import HttpResponse
 from django.utils.http import content_disposition_header
 from drf_spectacular.types import OpenApiTypes
@@ -11,17 +10,14 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from backend.accounts.access import (
-    ScopedViewSet,
     SignedInViewSet,
-    require_installation_admin,
-    require_role,
     require_role_somewhere,
 )
 from backend.accounts.models import Role
-from backend.core.api import OCTET_STREAM, BytesParser, Filters, body_bytes, validated
+from backend.core.api import OCTET_STREAM, BytesParser, body_bytes
 from backend.registry import serializers
 from backend.registry.catalogue import register_model
-from backend.registry.models import Deployment, Model
+from backend.registry.models import Model
 from hemolux.assays import ASSAY_NAMES, get_assay
 from hemolux.formats.model_file import Model as ModelFile
 
@@ -62,31 +58,3 @@ class ModelViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, SignedInVie
         name = f"{model.assay}-{model.sha256[:12]}{model.path.suffix}"
         headers = {"Content-Disposition": content_disposition_header(True, name)}
         return HttpResponse(model.path.read_bytes(), content_type=OCTET_STREAM, headers=headers)
-
-
-class DeploymentFilter(Filters):
-    site = django_filters.UUIDFilter()
-    microscope = django_filters.UUIDFilter()
-    assay = django_filters.CharFilter("model__assay")
-
-
-class DeploymentViewSet(mixins.ListModelMixin, ScopedViewSet[Deployment]):
-    """Which model runs where, newest first. To roll back, deploy the earlier model again."""
-
-    queryset = Deployment.objects.select_related("model").order_by("-id")
-    serializer_class = serializers.DeploymentSerializer
-    filterset_class = DeploymentFilter
-
-    @extend_schema(
-        request=serializers.NewDeploymentSerializer,
-        responses={201: serializers.DeploymentSerializer},
-    )
-    def create(self, request: Request) -> Response:
-        """Deploy to a microscope or a site as its model manager, or to the installation."""
-        details = validated(serializers.NewDeploymentSerializer, request)
-        if details["site"]:
-            require_role(self.user, Role.MODEL_MANAGER, details["site"].id)
-        else:
-            require_installation_admin(self.user)
-        deployment = Deployment.objects.create(**details, created_by=self.user)
-        return Response(self.get_serializer(deployment).data, status=201)

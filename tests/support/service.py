@@ -124,6 +124,13 @@ def model_variant(title, *, simulated=False, graphs=None, **changes):
 
 
 def add_model(client, title, **changes):
+    """Upload a variant of the starter and promote it, so that it can be deployed."""
+    model = upload_model(client, title, **changes)
+    client.create("promotions/", model=model["id"], override_reason="A test model")
+    return model
+
+
+def upload_model(client, title, **changes):
     response = client.post("models/", content=model_variant(title, **changes), headers=OCTETS)
     assert response.status_code == 201, response.text
     return response.json()
