@@ -1,5 +1,6 @@
 """Who may see and do what. Every query, tile, job and socket event passes through `visible`."""
 
+from collections.abc import Sequence
 from typing import Any, TypeVar, cast
 from uuid import UUID
 
@@ -9,13 +10,19 @@ from rest_framework import serializers, viewsets
 from rest_framework.exceptions import PermissionDenied
 from rest_framework.request import Request
 
+from backend.accounts.blindness import SignedInAndNotBlind
 from backend.accounts.models import Role, Site, User
 
 Row = TypeVar("Row", bound=Model)
 
 
 def sites_of(user: User, role: Role | None = None) -> QuerySet[Site]:
-    """The sites where `user` holds `role`, or any role. An admin holds them all."""
+    """The sites open to `user` in `role`, or in any role. A blind reader has none."""
+    return Site.objects.none() if user.blind_reading else member_sites(user, role)
+
+
+def member_sites(user: User, role: Role | None = None) -> QuerySet[Site]:
+    """The sites where `user` holds `role`, even while reading blind. An admin holds every role."""
     if user.is_installation_admin:
         return Site.objects.all()
     memberships = user.memberships.all()
@@ -30,6 +37,8 @@ def visible(rows: QuerySet[Row], user: User) -> QuerySet[Row]:
     A model names the way to its site in `site_path`; one that doesn't cannot be served. Where its
     own `site` is optional, a row without one belongs to the installation and everyone sees it.
     """
+    if user.blind_reading:
+        return rows.none()
     path: str = rows.model.site_path  # type: ignore[attr-defined]
     allowed = Q(**{f"{path}__in": sites_of(user).values("id")})
     if path == "site" and rows.model._meta.get_field(path).null:
@@ -59,6 +68,7 @@ def user_of(request: Request) -> User:
 
 class SignedInViewSet(viewsets.GenericViewSet[Row]):
     lookup_value_converter = "uuid"
+    permission_classes: Sequence[Any] = [SignedInAndNotBlind]
 
     @property
     def user(self) -> User:

@@ -12,7 +12,7 @@ from rest_framework import mixins, viewsets
 from rest_framework.authentication import SessionAuthentication
 from rest_framework.decorators import action
 from rest_framework.exceptions import AuthenticationFailed, PermissionDenied, ValidationError
-from rest_framework.permissions import BasePermission
+from rest_framework.permissions import BasePermission, IsAuthenticated
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -41,6 +41,8 @@ def refuse_token(request: Request) -> None:
 
 
 class AuthViewSet(viewsets.ViewSet):
+    permission_classes = [IsAuthenticated]
+
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
         get_token(request._request)
         super().initial(request, *args, **kwargs)

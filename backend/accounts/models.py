@@ -44,6 +44,10 @@ class User(Record, AbstractBaseUser):
     is_installation_admin = models.BooleanField(
         default=False, help_text="Makes sites, and is an admin of every site"
     )
+    # A plain id, since readings come later in the order of imports.
+    blind_reading = models.UUIDField(
+        null=True, blank=True, help_text="While it is open, the user is served nothing else"
+    )
 
     objects = UserManager()
 

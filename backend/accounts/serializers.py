@@ -4,7 +4,7 @@ from django.contrib.auth.validators import UnicodeUsernameValidator
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
-from backend.accounts.access import VisibleRelatedField, sites_of
+from backend.accounts.access import VisibleRelatedField, member_sites
 from backend.accounts.models import Membership, Role, Site, Token, User
 
 
@@ -67,7 +67,8 @@ class MeSerializer(serializers.ModelSerializer[User]):
     class Meta:
         model = User
         fields = read_only_fields = [
-            *("id", "username", "full_name", "is_installation_admin", "has_password", "sites")
+            *("id", "username", "full_name", "is_installation_admin", "has_password", "sites"),
+            "blind_reading",
         ]
 
     @extend_schema_field(MySiteSerializer(many=True))
@@ -82,7 +83,7 @@ class MeSerializer(serializers.ModelSerializer[User]):
                 if user.is_installation_admin
                 else [each.role for each in held if each.site_id == site.id],
             }
-            for site in sites_of(user).order_by("name")
+            for site in member_sites(user).order_by("name")
         ]
 
 

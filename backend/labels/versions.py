@@ -1,56 +1,98 @@
-"""Adding labels, and reading the ones that stand."""
+"""Adding versions of labels, so that none is ever overwritten unseen."""
 
-from collections.abc import Collection, Iterable
-from dataclasses import asdict
+import uuid
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import Any
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import QuerySet
 
-from backend.accounts.models import User
-from backend.core.errors import ConflictError, IdTakenError
-from backend.labels.models import Completion, Label
-from backend.slides.models import Field
+from backend.accounts.access import member_sites
+from backend.accounts.models import Role, User
+from backend.labels.marks import add_marks
+from backend.labels.models import CONTENT, PLACE, Label, LabelSource, Mark, MarkKind, Verdict
+from backend.slides.models import Field, Slide
 from hemolux import fields
-from hemolux.formats.labels import check_labels
-from hemolux.formats.ome_zarr import open_stored
 
 
 def standing(labels: QuerySet[Label]) -> QuerySet[Label]:
-    """The newest version of each label, unless that deletes it."""
-    newer = Label.objects.filter(id=OuterRef("id"), version__gt=OuterRef("version"))
-    return labels.filter(~Exists(newer), deleted=False)
+    """One row for each label that is not deleted, whatever its verdict."""
+    return labels.filter(stands=True)
 
 
+def lock_slides(ids: Iterable[UUID]) -> None:
+    """Writers to a slide take turns, so its rows are committed in the order of their numbers."""
+    list(Slide.objects.select_for_update().filter(id__in=ids).order_by("id").values_list("id"))
+
+
+def _imported(label: fields.Label, **origin: Any) -> Label:
+    label_id = uuid.uuid4()
+    # Files have one column for both, so there a verdict takes the place of the class.
+    is_verdict = label.class_name in (fields.UNSURE, fields.ARTEFACT)
+    return Label(
+        id=label_id,
+        version=label_id,
+        class_name="" if is_verdict else label.class_name,
+        verdict=label.class_name if is_verdict else Verdict.CONFIRMED,
+        source=LabelSource.IMPORTED,
+        **{name: getattr(label, name) for name in PLACE},
+        **origin,
+    )
+
+
+@transaction.atomic
 def import_labels(
     field: Field, labels: Iterable[fields.Label], *, complete_classes: Collection[str], author: User
 ) -> None:
+    lock_slides([field.session.slide_id])
+    by_expert = member_sites(author, Role.EXPERT).filter(id=field.session.slide.site_id).exists()
     Label.objects.bulk_create(
-        Label(field=field, author=author, **asdict(label)) for label in labels
+        _imported(label, field=field, author=author, by_expert=by_expert) for label in labels
     )
-    Completion.objects.bulk_create(
-        Completion(field=field, class_name=name, author=author) for name in complete_classes
+    add_marks(
+        [
+            Mark(field=field, kind=MarkKind.COMPLETE, class_name=name, author=author)
+            for name in sorted(complete_classes)
+            if name not in Verdict.values
+        ]
     )
 
 
-def add_version(
-    label: fields.Label, *, id: UUID, version: int, field: Field, author: User, deleted: bool
-) -> tuple[Label, bool]:
-    """Add the next version of a label, or find it if this is a repeat. Says whether it is new."""
-    if not field.stored_at:
-        raise ConflictError(f"{field.name} has no pixels yet.")
-    check_labels([label], open_stored(field.capture_path))
-    content = {**asdict(label), "field": field, "author": author, "deleted": deleted}
-    with transaction.atomic():
-        versions = Label.objects.filter(id=id)
-        if versions.exclude(field=field).exists():
-            raise IdTakenError
-        if repeat := versions.filter(version=version, **content).first():
-            return repeat, False
-        expected = versions.count() + 1
-        if version != expected:
-            raise ConflictError(
-                f"The next version of this label is {expected}, not {version}. "
-                "Someone else may have changed it."
-            )
-        return Label.objects.create(id=id, version=version, **content), True
+def add_versions(changes: Sequence[tuple[Label, Collection[UUID]]]) -> Mapping[UUID, bool]:
+    """Add unsaved versions in order, each with the versions that its author had seen.
+
+    One that is there already is skipped. Gives, for each version, whether its label is now in
+    conflict. The caller holds the slides' locks.
+    """
+    sides: dict[UUID, list[Label]] = defaultdict(list)
+    stored = list(Label.objects.filter(id__in={new.id for new, _ in changes}, replaced=False))
+    for side in stored:
+        sides[side.id].append(side)
+    repeats = Label.objects.filter(version__in=[new.version for new, _ in changes])
+    known = set(repeats.values_list("version", flat=True))
+    added = []
+    for new, bases in changes:
+        if new.version not in known:
+            known.add(new.version)
+            sides[new.id] = _take_sides(sides[new.id], new, bases)
+            added.append(new)
+    Label.objects.bulk_update(stored, ["replaced", "in_conflict", "stands"])
+    Label.objects.bulk_create(added)
+    return {new.version: len(sides[new.id]) > 1 for new, _ in changes}
+
+
+def _take_sides(before: list[Label], new: Label, bases: Collection[UUID]) -> list[Label]:
+    """Set the flags of a label's sides for the arrival of `new`, and give those that remain."""
+    for side in before:
+        agrees = (side.deleted and (new.deleted or not bases)) or all(
+            getattr(side, name) == getattr(new, name) for name in CONTENT
+        )
+        side.replaced = agrees or side.version in bases
+    after = [*(side for side in before if not side.replaced), new]
+    first = next((side for side in after if not side.deleted), None)
+    for side in (*before, new):
+        side.in_conflict = len(after) > 1 and not side.replaced
+        side.stands = side is first
+    return after

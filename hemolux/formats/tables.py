@@ -49,6 +49,14 @@ def plain_key(typed: str) -> str:
     return "_".join(re.findall(r"[^\W_]+", typed.casefold().replace("μ", "u")))
 
 
+def as_word(typed: str) -> str:
+    """A class or a choice in the one spelling that is compared: "White cell" is `white_cell`."""
+    word = unicodedata.normalize("NFKC", typed).casefold()
+    if not word.isprintable() or _MARKUP.search(word):
+        raise InputError(f"{word!r}, which holds markup or hidden characters")
+    return "_".join(word.removesuffix(".").split())
+
+
 def describe_invalid(error: ValidationError) -> str:
     first = error.errors()[0]
     reason = first["msg"].removeprefix("Value error, ").replace("Input", "it")
@@ -75,10 +83,10 @@ class Row:
 
     def word(self, column: str) -> str:
         """A cell that names one of a few choices, in the one spelling that is compared."""
-        word = unicodedata.normalize("NFKC", self.text(column)).casefold()
-        if not word.isprintable() or _MARKUP.search(word):
-            raise self.error(f"{column} is {word!r}, which holds markup or hidden characters")
-        return "_".join(word.removesuffix(".").split())
+        try:
+            return as_word(self.text(column))
+        except InputError as error:
+            raise self.error(f"{column} is {error}") from error
 
     def number(self, column: str) -> float | None:
         typed = unicodedata.normalize("NFKC", self.text(column)).replace("−", "-")

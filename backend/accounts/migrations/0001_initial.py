@@ -66,6 +66,14 @@ class Migration(migrations.Migration):
                         default=False, help_text="Makes sites, and is an admin of every site"
                     ),
                 ),
+                (
+                    "blind_reading",
+                    models.UUIDField(
+                        blank=True,
+                        help_text="While it is open, the user is served nothing else",
+                        null=True,
+                    ),
+                ),
             ],
             options={
                 "constraints": [

@@ -1,0 +1,40 @@
+"""Labels as a browser loads and follows them."""
+
+from typing import Any
+
+from django.db.models import F, Max, QuerySet
+from django.db.models.functions import NullIf
+
+from backend.labels.marks import field_marks
+from backend.labels.models import PLACE, Label
+from backend.labels.versions import standing
+from backend.slides.models import Field
+
+_PLAIN_COLUMNS = ("id", "class_name", "verdict", "species", "stage", "finding", *PLACE)
+
+
+def sides(labels: QuerySet[Label]) -> QuerySet[Label]:
+    """The versions that nothing has replaced, deletions too."""
+    return labels.filter(replaced=False).select_related("author").order_by("row")
+
+
+def cursor_of(fields: QuerySet[Field]) -> int:
+    return Label.objects.filter(field__in=fields).aggregate(last=Max("row"))["last"] or 0
+
+
+def labelling(field: Field) -> dict[str, Any]:
+    """In columns of plain values: a serializer would take seconds over 50,000 rows."""
+    # Read first, so that whatever changes meanwhile is sent again rather than missed.
+    cursor = cursor_of(Field.objects.filter(session__slide=field.session.slide_id))
+    rows = (
+        standing(field.labels.filter(in_conflict=False))
+        .order_by("row")
+        .values_list(*_PLAIN_COLUMNS, NullIf(F("version"), F("id")), "author__username")
+    )
+    names = (*_PLAIN_COLUMNS, "version", "author")
+    values = list(zip(*rows, strict=True)) or [()] * len(names)
+    columns: dict[str, Any] = dict(zip(names, values, strict=True))
+    for name in ("id", "version", "finding"):
+        columns[name] = [value and str(value) for value in columns[name]]
+    [marks] = field_marks(Field.objects.filter(id=field.id))
+    return {"cursor": cursor, "columns": columns, **marks}
