@@ -1,7 +1,9 @@
 from rest_framework.routers import SimpleRouter
 
-from backend.pictures.views import PictureViewSet
+from backend.pictures.views import FindingPictureViewSet, PictureViewSet, ProbabilityMapViewSet
 
 router = SimpleRouter(use_regex_path=False)
 router.register("fields", PictureViewSet, "picture")
+router.register("findings", FindingPictureViewSet, "finding-picture")
+router.register("analyses", ProbabilityMapViewSet, "probability-map")
 urlpatterns = router.urls

@@ -1,93 +1,154 @@
-"""Pictures of a field: in colour, frame by frame, or as a model's pattern exposes it."""
+"""Pictures of a field under any light, of its findings, and of what a model made of it."""
 
-from typing import Any
+from typing import Any, TypeVar
 from uuid import UUID
 
-from django.http import Http404, HttpResponse
+import numpy as np
+from django.http import HttpResponse
 from django.utils.cache import patch_cache_control
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
-from rest_framework import serializers
 from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from backend.accounts.access import ScopedViewSet
-from backend.core.schema import pydantic_field
-from backend.registry.serializers import model_id_field
-from backend.slides import tiles
+from backend.analysis.models import Analysis, Finding
+from backend.pictures import crops, probability, serializers, tiles
+from backend.pictures.contrast import contrast_of
+from backend.pictures.lighting import Lighting, preset_drives
 from backend.slides.models import Field
+from backend.slides.tiles import description_of
 from hemolux.formats.ome_zarr import open_stored
-from hemolux.optics.capture import Light
-from hemolux.optics.pattern import Pattern
 
 _PICTURE_CACHE_SECONDS = 7 * 24 * 3600
+_JPEG: Any = {(200, "image/jpeg"): OpenApiTypes.BINARY}
 
-
-class PictureQuerySerializer(serializers.Serializer[Any]):
-    frame = serializers.IntegerField(
-        min_value=0,
-        required=False,
-        help_text="One frame, in grey. The default is a photograph's colour, or the bright frame.",
-    )
-    model = model_id_field(required=False, help_text="Sum the stack as its pattern does")
-    exposure = serializers.IntegerField(
-        min_value=0, default=0, help_text="Of the model's pattern, counted from 0"
-    )
-
-
-class LightsSerializer(serializers.Serializer[Any]):
-    lights = serializers.ListField(
-        child=pydantic_field(Light), help_text="One for each frame, or none if not stated"
-    )
-
-
-_picture_schema = extend_schema(
-    parameters=[PictureQuerySerializer], responses={(200, "image/jpeg"): OpenApiTypes.BINARY}
-)
+Query = TypeVar("Query", bound=serializers.LightingSerializer)
 
 
 class PictureViewSet(ScopedViewSet[Field]):
     queryset = Field.objects.all()
 
-    @_picture_schema
+    @extend_schema(parameters=[serializers.PictureQuerySerializer], responses=_JPEG)
     @action(detail=True, url_path="tiles/<int:level>/<int:column>/<int:row>")
     def tile(self, request: Request, pk: UUID, level: int, column: int, row: int) -> HttpResponse:
         """A square display tile, counted from the top left. Level 0 is full size."""
-        field = self.get_object()
-        return _picture(tiles.render_tile(field, level, column, row, _mix(request, field)))
+        field, query, lighting = self._lit(serializers.PictureQuerySerializer)
+        path = field.capture_path
+        return _picture(tiles.render_tile(path, level, column, row, lighting, query.window()))
 
-    @_picture_schema
+    @extend_schema(parameters=[serializers.PictureQuerySerializer], responses=_JPEG)
     @action(detail=True)
     def thumbnail(self, request: Request, pk: UUID) -> HttpResponse:
         """The whole field, at most 256 pixels a side."""
-        field = self.get_object()
-        return _picture(tiles.render_thumbnail(field, _mix(request, field)))
+        field, query, lighting = self._lit(serializers.PictureQuerySerializer)
+        return _picture(tiles.render_thumbnail(field.capture_path, lighting, query.window()))
 
-    @extend_schema(responses=LightsSerializer)
+    @extend_schema(parameters=[serializers.CropQuerySerializer], responses=_JPEG)
+    @action(detail=True)
+    def crop(self, request: Request, pk: UUID) -> HttpResponse:
+        """A square at full size. A stack's default light is its centre LED."""
+        field, query = self.get_object(), self._query(serializers.CropQuerySerializer)
+        place, whole = query.validated_data, description_of(field)
+        x, y = place.get("x", whole["width"] / 2), place.get("y", whole["height"] / 2)
+        lighting = query.lighting(field)
+        return _picture(crops.render_crop(field, x, y, place["size"], lighting, query.window()))
+
+    @extend_schema(
+        parameters=[serializers.LightingSerializer], responses=serializers.ContrastSerializer
+    )
+    @action(detail=True)
+    def contrast(self, request: Request, pk: UUID) -> Response:
+        """The range of raw values under one light."""
+        field, _, lighting = self._lit(serializers.LightingSerializer)
+        contrast = contrast_of(field.capture_path, lighting)
+        return Response(serializers.ContrastSerializer(contrast).data)
+
+    @extend_schema(
+        parameters=[serializers.LightingSerializer], responses=serializers.ValuesSerializer
+    )
+    @action(detail=True, url_path="values/<int:column>/<int:row>")
+    def values(self, request: Request, pk: UUID, column: int, row: int) -> Response:
+        """The raw values of a block of 32 × 32 pixels, counted from the top left."""
+        field, _, lighting = self._lit(serializers.LightingSerializer)
+        block = tiles.value_block(field.capture_path, column, row, lighting)
+        values = block.astype(object)
+        values[~np.isfinite(block)] = None
+        return Response({"values": values.tolist()})
+
+    @extend_schema(responses=serializers.LightsSerializer)
     @action(detail=True)
     def lights(self, request: Request, pk: UUID) -> Response:
-        """The light behind each frame."""
+        """The light behind each frame, and the presets that those lights can make."""
         field = self.get_object()
-        if not field.stored_at:
-            raise Http404
-        lights = open_stored(field.capture_path).lights
-        return Response({"lights": [light.model_dump() for light in lights]})
+        description_of(field)
+        capture = open_stored(field.capture_path)
+        presets = preset_drives(capture.lights, capture.optics.objective_na)
+        return Response(
+            {
+                "lights": [light.model_dump() for light in capture.lights],
+                "presets": {name: drive.tolist() for name, drive in presets.items()},
+            }
+        )
+
+    def _query(self, serializer: type[Query]) -> Query:
+        query = serializer(data=self.request.query_params)
+        query.is_valid(raise_exception=True)
+        return query
+
+    def _lit(self, serializer: type[Query]) -> tuple[Field, Query, Lighting]:
+        field, query = self.get_object(), self._query(serializer)
+        return field, query, query.lighting(field) or crops.plain_lighting(field)
 
 
-def _mix(request: Request, field: Field) -> tiles.Mix | None:
-    query = PictureQuerySerializer(data=request.query_params)
-    query.is_valid(raise_exception=True)
-    frame, model, exposure = map(query.validated_data.get, ("frame", "model", "exposure"))
-    if not model:
-        return None if frame is None else ((frame, 1),)
-    if model.frames != tiles.description_of(field)["frames"] or exposure >= model.exposures:
-        raise Http404
-    return tiles.mix_of(Pattern(**model.pattern).frame_weights()[exposure].tolist())
+class FindingPictureViewSet(ScopedViewSet[Finding]):
+    queryset = Finding.objects.select_related("analysis__field")
+
+    @extend_schema(responses=_JPEG)
+    @action(detail=True)
+    def crop(self, request: Request, pk: UUID) -> HttpResponse:
+        """The finding with its surroundings."""
+        finding = self.get_object()
+        jpeg = crops.finding_crop(finding)
+        is_final = finding.analysis.field.stored_at
+        return _picture(jpeg) if is_final else HttpResponse(jpeg, content_type="image/jpeg")
 
 
-def _picture(jpeg: bytes) -> HttpResponse:
-    response = HttpResponse(jpeg, content_type="image/jpeg")
+class ProbabilityMapViewSet(ScopedViewSet[Analysis]):
+    queryset = Analysis.objects.select_related("field__session__slide", "model")
+    serializer_class = serializers.ProbabilityMapSerializer
+
+    @action(detail=True)
+    def map(self, request: Request, pk: UUID) -> Response:
+        """Whether the model's probability for each pixel has been computed."""
+        return Response(self._state(self.get_object()))
+
+    @extend_schema(request=None, responses={202: serializers.ProbabilityMapSerializer})
+    @map.mapping.post
+    def compute(self, request: Request, pk: UUID) -> Response:
+        """Have a worker compute the map. A repeat starts nothing."""
+        analysis = self.get_object()
+        probability.request_map(analysis)
+        return Response(self._state(analysis), status=202)
+
+    @extend_schema(
+        operation_id="analyses_map_tile_retrieve",
+        responses={(200, "image/png"): OpenApiTypes.BINARY},
+    )
+    @action(detail=True, url_path="map/<int:level>/<int:column>/<int:row>")
+    def tile(self, request: Request, pk: UUID, level: int, column: int, row: int) -> HttpResponse:
+        """A tile to lay over the field's. Its palette index is 255 × probability."""
+        tile = probability.render_map_tile(self.get_object(), level, column, row)
+        return _picture(tile, "image/png")
+
+    def _state(self, analysis: Analysis) -> Any:
+        state = {"available": probability.can_map(analysis), "job": probability.map_job(analysis)}
+        return serializers.ProbabilityMapSerializer(state).data
+
+
+def _picture(content: bytes, content_type: str = "image/jpeg") -> HttpResponse:
+    response = HttpResponse(content, content_type=content_type)
     # Stored pixels never change. The response varies by cookie, so another login reuses none.
     patch_cache_control(response, private=True, immutable=True, max_age=_PICTURE_CACHE_SECONDS)
     return response

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from hemolux.errors import InputError
 from hemolux.formats.pixels import LazyPixels, reading
+from hemolux.formats.shards import read_shard
 from hemolux.optics.capture import Capture, Light, Optics
 
 FORMAT_VERSION = 1
@@ -156,27 +157,26 @@ def describe_stored(path: str | Path) -> StoredCapture:
 
 def open_stored(path: str | Path, *, level: int = 0) -> Capture:
     """Open a stored capture lazily. Level 0 is the original; the pixel size follows the level."""
-    import zarr
-
     path = Path(path)
     own = _read_own_metadata(path)
     name = own["name"]
     if not 0 <= level < len(own["levels"]):
         raise InputError(f"{name}: no level {level}. The levels are 0 to {len(own['levels']) - 1}.")
     with reading(name):
-        array = zarr.open_array(path / str(level), mode="r", zarr_format=3)
+        array = json.loads((path / f"{level}/zarr.json").read_bytes())
+        (count, height, width), dtype = array["shape"], np.dtype(array["data_type"])
     stated = own["optics"]
     if "pixel_size_um" in stated:
         stated["pixel_size_um"] *= 2**level
 
     def read(frames: slice, rows: slice, columns: slice) -> NDArray[Any]:
-        for frame in range(frames.start, frames.stop):
-            if not (path / f"{level}/c/{frame}/0/0").stat().st_size:
-                raise EOFError(f"frame {frame} is empty")
-        return np.asarray(array[frames, rows, columns])
+        region = np.empty([part.stop - part.start for part in (frames, rows, columns)], dtype)
+        for frame, plane in enumerate(region, frames.start):
+            shard = path / f"{level}/c/{frame}/0/0"
+            read_shard(shard, (height, width), TILE_PIXELS, rows.start, columns.start, plane)
+        return region
 
-    frames, height, width = array.shape
-    pixels = LazyPixels(name, (frames, height, width), array.dtype, read)
+    pixels = LazyPixels(name, (count, height, width), dtype, read)
     lights = tuple(Light(**light) for light in own["lights"])
     return Capture(pixels, Optics(**stated), lights, own["is_colour"], name)
 
