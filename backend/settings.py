@@ -28,6 +28,7 @@ MAX_MODEL_BYTES = 128 << 20
 # A running job that has been silent this long has lost its worker.
 JOB_SILENCE_SECONDS = float(os.environ.get("HEMOLUX_JOB_SILENCE_SECONDS", "30"))
 BROKER_PATH = DATA_DIR / "broker.sqlite3"
+CHANNEL_LAYERS = {"default": {"BACKEND": "channels.layers.InMemoryChannelLayer"}}
 
 INSTALLED_APPS = [
     "django.contrib.auth",
@@ -108,7 +109,7 @@ REST_FRAMEWORK = {
         "backend.accounts.authentication.TokenAuthentication",
         "rest_framework.authentication.SessionAuthentication",
     ],
-    "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
+    "DEFAULT_PERMISSION_CLASSES": ["backend.accounts.blindness.SignedInAndNotBlind"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
     "DEFAULT_PARSER_CLASSES": ["backend.core.api.JsonParser"],
     "DEFAULT_CONTENT_NEGOTIATION_CLASS": "backend.core.api.IgnoreAccept",
@@ -134,6 +135,10 @@ SPECTACULAR_SETTINGS = {
         "Queue": "backend.jobs.models.Queue",
         "JobState": "backend.jobs.models.JobState",
         "FileState": "backend.slides.models.FileState",
+        "Verdict": "backend.labels.models.Verdict",
+        "MarkKind": "backend.labels.models.MarkKind",
+        "ClassKind": "backend.labels.models.ClassKind",
+        "LabelSource": "backend.labels.models.LabelSource",
         "FieldState": "backend.analysis.models.FieldState",
         "SlideState": "backend.analysis.states.SlideState",
     },

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from hemolux.api import (
         analyse,
+        calibrate,
         compare,
         evaluate,
         load_model,
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 __all__ = [
     "analyse",
+    "calibrate",
     "compare",
     "evaluate",
     "load_model",

@@ -100,11 +100,30 @@ def simulate(
 
 
 def train(
-    assay: str, folder: Folder, *, on_progress: OnProgress = ignore_progress, **options: Any
+    assay: str,
+    folder: Folder,
+    *,
+    start_from: str | Path | Model | None = None,
+    on_progress: OnProgress = ignore_progress,
+    **options: Any,
 ) -> Model:
     """Train on a labelled folder. Options are the assay's settings and those of setup.toml."""
     fields, settings = training_inputs(assay, folder, options)
-    return get_assay(assay).train(fields, settings, on_progress=on_progress)
+    start = None if start_from is None else load_model(start_from)
+    return get_assay(assay).train(fields, settings, start_from=start, on_progress=on_progress)
+
+
+def calibrate(
+    model: str | Path | Model,
+    folder: Folder,
+    *,
+    on_progress: OnProgress = ignore_progress,
+    **setup: Any,
+) -> Model:
+    """A new model that can call slides, from labelled slides that this one has not seen."""
+    model = load_model(model)
+    fields = fields_of(folder, setup, exposures_of(model))
+    return get_assay(model.manifest.assay).calibrate(model, fields, on_progress=on_progress)
 
 
 def evaluate(

@@ -63,8 +63,8 @@ class LabelledField:
 class JudgedField:
     """A model's candidates in a labelled field, whatever their score, and whether each is right.
 
-    `unfound` are the labels that no candidate lies on. `other_counts` are its findings of the
-    classes that are no sign of disease.
+    `unfound` are the labels that no candidate lies on, and `others` the findings that a result
+    needs besides, such as white cells.
     """
 
     name: str
@@ -72,4 +72,4 @@ class JudgedField:
     candidates: tuple[tuple[Finding, bool], ...] = ()
     unfound: tuple[Label, ...] = ()
     examined: Mapping[str, float] = field(default_factory=dict)
-    other_counts: Mapping[str, int] = field(default_factory=dict)
+    others: tuple[Finding, ...] = ()

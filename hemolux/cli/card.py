@@ -17,7 +17,7 @@ def command(model: str, as_json: bool) -> None:
     if as_json:
         print_json(summary | card.model_dump())
         return
-    described = card.model_dump(include={"title", "data", "credit", "command", "split"})
+    described = card.model_dump(include={"title", "data", "credit", "command", "split", "optics"})
     print_table({**summary, "classes": ", ".join(manifest.classes), **described})
     print_scores_and_limits(card)
 
@@ -25,6 +25,15 @@ def command(model: str, as_json: bool) -> None:
 def print_scores_and_limits(card: Card) -> None:
     click.echo(f"\nValidation scores{' (simulated)' if card.simulated else ''}:")
     print_table(card.scores)
+    print_calibration(card)
     click.echo("\nLimits:")
     for limit in card.limits:
         click.echo(f"- {limit}")
+
+
+def print_calibration(card: Card) -> None:
+    if card.calibration:
+        click.echo(f"\nErrors by slide{' (simulated)' * card.calibration.simulated}:")
+        print_table(card.calibration.model_dump(exclude={"simulated"}))
+    else:
+        click.echo("\nIt is not calibrated on negative slides, so it makes no call by itself.")

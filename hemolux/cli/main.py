@@ -17,6 +17,7 @@ COMMANDS = {
     "analyse": "Find what a model sees in images.",
     "map": "Mark every pixel that a thick model takes for a parasite.",
     "evaluate": "Score a model against a labelled folder.",
+    "calibrate": "Measure a model's errors by slide, so that it can call slides.",
     "compare": "Compare learned light with the fixed schemes.",
     "pattern": "Print a model's LED pattern as CSV.",
     "reconstruct": "Compute amplitude and phase from an LED stack or a hologram.",

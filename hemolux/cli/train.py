@@ -25,6 +25,7 @@ from hemolux.formats.setup import Setup
 @click.option("--title", help="The model's name, for its card")
 @click.option("--credit", help="Whose data these are, for the card")
 @click.option("--limit", "limits", multiple=True, help="A limit to state on the card; repeatable")
+@click.option("--start-from", metavar="MODEL", help="Fine-tune this model")
 @options_of(*(get_assay(name).settings for name in ASSAY_NAMES), Setup)
 def command(
     assay: str,
@@ -33,15 +34,20 @@ def command(
     title: str | None,
     credit: str | None,
     limits: tuple[str, ...],
+    start_from: str | None,
     **options: Any,
 ) -> None:
     """Train a model on FOLDER, which holds images and labels.csv."""
     refuse_to_replace_data(out)
     require_writable(out)
     with progress_bar() as on_progress:
-        model = train(assay, folder, on_progress=on_progress, **given(options))
+        model = train(
+            assay, folder, start_from=start_from, on_progress=on_progress, **given(options)
+        )
     # A model travels, so its card names the folder and not the path to it.
     words = ["hemolux", "train", assay, folder.resolve().name, "--out", out.name]
+    if start_from:
+        words += ["--start-from", Path(start_from).name]
     for name, value in given(options).items():
         words.append(f"--{name.replace('_', '-')}")
         if value is not True:

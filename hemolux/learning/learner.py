@@ -9,13 +9,16 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from hemolux.detect.imaging import Imaging
+from hemolux.errors import TrainingError
 from hemolux.learning import augment
 from hemolux.learning.lighting import Stack
 from hemolux.learning.networks import LogContrast, Network, WeightedSum, to_onnx
 from hemolux.learning.physical import PhysicalLayer
 from hemolux.learning.settings import LearningSettings
-from hemolux.optics.geometry import TURNS_AND_FLIPS, symmetries_of
+from hemolux.optics.geometry import TURNS_AND_FLIPS, same_lights, symmetries_of
+from hemolux.optics.led_array import LedArray
 from hemolux.optics.pattern import Pattern
+from hemolux.optics.pattern_mapping import map_pattern
 from hemolux.optics.schemes import fixed_drives, starting_drives
 
 LED_SPREAD = 0.1
@@ -163,11 +166,17 @@ class Learner(nn.Module):
 
 
 def lights_to_try(
-    settings: LearningSettings, stack: Stack, rng: np.random.Generator
+    settings: LearningSettings,
+    stack: Stack,
+    rng: np.random.Generator,
+    *,
+    start: Pattern | None = None,
 ) -> list[PhysicalLayer]:
     lights, na, exposures = stack.usable_lights, stack.objective_na, settings.exposures
     learns = settings.scheme == "learned"
-    if not learns:
+    if start:
+        drives = [_drive_on(stack, start, settings)]
+    elif not learns:
         drives = fixed_drives(
             settings.scheme, lights, objective_na=na, exposures=exposures, rng=rng
         )
@@ -187,3 +196,22 @@ def lights_to_try(
         )
         for drive in (drives[:1] if settings.recipe == "paper" else drives)
     ]
+
+
+def _drive_on(stack: Stack, pattern: Pattern, settings: LearningSettings) -> NDArray[np.float64]:
+    """Another model's pattern, on the usable frames of this stack."""
+    if pattern.exposures != settings.exposures:
+        raise TrainingError(
+            f"The model to start from has {pattern.exposures} exposures, not {settings.exposures}."
+        )
+    if len(pattern.lights) == len(stack.lights) and same_lights(pattern.lights, stack.lights):
+        return np.array(pattern.drive)[:, stack.usable]
+    if stack.objective_na is None:
+        raise TrainingError("To fine-tune on another LED array, state objective_na.")
+    mapped = map_pattern(
+        pattern.of_samples(),
+        LedArray.from_lights(stack.usable_lights),
+        objective_na=stack.objective_na,
+        max_total_drive=settings.max_total_drive,
+    )
+    return np.array(mapped.pattern.drive)

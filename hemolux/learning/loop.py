@@ -1,5 +1,6 @@
 """The training loop, shared by every task and recipe."""
 
+import json
 import math
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,6 +15,7 @@ from hemolux.errors import TrainingError
 from hemolux.learning.augment import Warps
 from hemolux.learning.learner import Batch, Learner
 from hemolux.learning.settings import LearningSettings
+from hemolux.learning.warm_start import taking_weights
 from hemolux.progress import OnProgress, Progress
 
 PAPER_STEPS = 25_000
@@ -41,6 +43,7 @@ class Schedule:
     steps: int
     batch: int
     is_paper: bool
+    rate_factor: float = 1
 
     @classmethod
     def of(cls, settings: LearningSettings, *, steps: int, batch: int) -> "Schedule":
@@ -51,9 +54,9 @@ class Schedule:
 
     def learning_rate_factor(self, step: int) -> float:
         if self.is_paper:
-            return 1
+            return self.rate_factor
         warm_up = min((step + 1) / (0.05 * self.steps), 1)
-        return warm_up * (1 + math.cos(math.pi * step / self.steps)) / 2
+        return self.rate_factor * warm_up * (1 + math.cos(math.pi * step / self.steps)) / 2
 
 
 @contextmanager
@@ -75,6 +78,8 @@ class Run:
     def __init__(self, learner: Learner, examples: Examples, schedule: Schedule, seed: int) -> None:
         self.learner, self.examples, self.schedule = learner, examples, schedule
         self.step = 0
+        # By round of the race. They are kept, since a resumed run may be past that round.
+        self.race_losses: dict[float, float] = {}
         self._rng = np.random.default_rng(seed)
         self._optimiser = _optimiser(learner, schedule)
         self._rates = torch.optim.lr_scheduler.LambdaLR(
@@ -100,6 +105,28 @@ class Run:
             if self.step % max(min(schedule.steps // REPORTS, 50), 1) == 0:
                 on_progress(Progress(stage, self.step, schedule.steps, self._details(losses)))
                 losses.clear()
+
+    def start_from(self, graph: bytes, *, keeps_head: bool) -> None:
+        self.learner.train()
+        with taking_weights(self.learner.network.body, graph, keeps_head=keeps_head):
+            self._loss(self.examples, self._rng)
+
+    def state(self) -> dict[str, Any]:
+        return {
+            "step": self.step,
+            "race_losses": self.race_losses,
+            "rng": json.dumps(self._rng.bit_generator.state),
+            "learner": self.learner.state_dict(),
+            "optimiser": self._optimiser.state_dict(),
+            "rates": self._rates.state_dict(),
+        }
+
+    def restore(self, state: dict[str, Any]) -> None:
+        self.step, self.race_losses = state["step"], state["race_losses"]
+        self._rng.bit_generator.state = json.loads(state["rng"])
+        self.learner.load_state_dict(state["learner"])
+        self._optimiser.load_state_dict(state["optimiser"])
+        self._rates.load_state_dict(state["rates"])
 
     def validation_loss(self, examples: Examples) -> float:
         self.learner.eval()
@@ -138,7 +165,9 @@ def race(runs: list[Run], validation: Examples, on_progress: OnProgress) -> Run:
         if len(runs) > places:
             for number, run in enumerate(runs, 1):
                 run.advance(share, on_progress, stage=f"Trying pattern {number} of {len(runs)}")
-            runs = sorted(runs, key=lambda run: run.validation_loss(validation))[:places]
+                if share not in run.race_losses:
+                    run.race_losses[share] = run.validation_loss(validation)
+            runs = sorted(runs, key=lambda run: run.race_losses[share])[:places]
     return runs[0]
 
 

@@ -24,6 +24,8 @@ def split_by_slide(
     seed: int,
 ) -> Split:
     """Hold out whole slides, with positives on both sides. A field with no slide stands alone."""
+    if any(field.split for field in fields):
+        return _as_given(fields, is_positive)
     groups: dict[tuple[bool, str], list[LabelledField]] = {}
     for field in sorted(fields, key=lambda field: field.name):
         groups.setdefault((field.slide is None, field.slide or field.name), []).append(field)
@@ -51,4 +53,17 @@ def split_by_slide(
         kept=[field for key, group in groups.items() if key not in held_out for field in group],
         held_out=[field for key, group in groups.items() if key in held_out for field in group],
         description=description,
+    )
+
+
+def _as_given(
+    fields: Sequence[LabelledField], is_positive: Callable[[LabelledField], bool]
+) -> Split:
+    kept = [field for field in fields if field.split != "validation"]
+    held_out = [field for field in fields if field.split == "validation"]
+    for name, side in (("training", kept), ("validation", held_out)):
+        if not any(map(is_positive, side)):
+            raise TrainingError(f"No parasite is labelled in the {name} split. Add slides to it.")
+    return Split(
+        kept, held_out, f"As the dataset's: {len(held_out)} of {len(fields)} fields held out."
     )

@@ -37,6 +37,13 @@ def overview(capture: Capture, *, longest_px: int) -> tuple[Planes, int]:
     return np.concatenate(bands, axis=1), binning
 
 
+def middle_window(capture: Capture, *, side_px: int) -> Planes:
+    """The plain frames at full resolution."""
+    top, left = (max((length - side_px) // 2, 0) for length in (capture.height, capture.width))
+    region = slice(top, top + side_px), slice(left, left + side_px)
+    return capture.read(plain_frames(capture), *region).astype(np.float32)
+
+
 def block_means(planes: NDArray[Any], size: int) -> Planes:
     """Average squares over the last two axes, dropping any partial ones at the far edges."""
     if size == 1:

@@ -2,14 +2,25 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import ClassVar, Literal
 
-from hemolux.assays.interface import Assay, SimulationSettings, StudySettings, TrainingSettings
+from hemolux.assays.interface import (
+    Assay,
+    Evaluation,
+    SimulationSettings,
+    StudySettings,
+    TrainingSettings,
+)
 from hemolux.assays.malaria.labelling import require_usable_labels
+from hemolux.assays.malaria.outset import Outset
 from hemolux.assays.malaria.settings import FilmSettings, FilmSimulation
+from hemolux.assays.malaria.slide_scores import JudgedSlides
 from hemolux.assays.malaria.study.settings import IlluminationStudy
 from hemolux.clinical.films import STAGES
+from hemolux.clinical.malaria import Reading
+from hemolux.clinical.result import Tally
 from hemolux.detect.imaging import Imaging
 from hemolux.errors import InputError
 from hemolux.fields import Label, LabelledField
@@ -42,6 +53,83 @@ class FilmAssay(Assay):
     @abstractmethod
     def match_radius_px(self, model: Model, capture: Capture, labels: Sequence[Label]) -> float:
         """How near a finding must lie to a label to mean the same object."""
+
+    @abstractmethod
+    def _fit(
+        self,
+        fields: Sequence[LabelledField],
+        settings: TrainingSettings,
+        outset: Outset,
+        on_progress: OnProgress,
+    ) -> tuple[Model, Evaluation]:
+        """A new model, and how it does on the validation fields."""
+
+    @abstractmethod
+    def _judge(
+        self, model: Model, fields: Sequence[LabelledField], on_progress: OnProgress
+    ) -> Evaluation:
+        """The scores by cell."""
+
+    @abstractmethod
+    def _with_threshold(self, model: Model, threshold: float) -> Model: ...
+
+    @abstractmethod
+    def _read(self, tally: Tally) -> Reading:
+        """By the default rules."""
+
+    def train(
+        self,
+        fields: Sequence[LabelledField],
+        settings: TrainingSettings,
+        *,
+        start_from: Model | None = None,
+        checkpoint: Path | None = None,
+        on_progress: OnProgress = ignore_progress,
+    ) -> Model:
+        require_usable_labels(fields, self.classes)
+        if start_from and start_from.manifest.assay != self.name:
+            assay = start_from.manifest.assay
+            raise InputError(f"The model to start from is for {assay}, not {self.name}.")
+        model, validation = self._fit(fields, settings, Outset(start_from, checkpoint), on_progress)
+        slides = JudgedSlides(validation, fields, model.manifest.classes, self._read)
+        with suppress(InputError):  # Few datasets have enough negative slides to spare.
+            model = model.with_card(calibration=slides.calibration(model.manifest.threshold))
+        return model
+
+    def evaluate(
+        self,
+        model: Model,
+        fields: Sequence[LabelledField],
+        *,
+        on_progress: OnProgress = ignore_progress,
+    ) -> Evaluation:
+        slides = self._judged_slides(model, fields, on_progress)
+        calibration = model.manifest.card.calibration_for(
+            simulated_slide=slides.evaluation.simulated
+        )
+        return slides.scored(model.manifest.threshold, calibration)
+
+    def calibrate(
+        self,
+        model: Model,
+        fields: Sequence[LabelledField],
+        *,
+        on_progress: OnProgress = ignore_progress,
+    ) -> Model:
+        slides = self._judged_slides(model, fields, on_progress)
+        threshold = slides.best_threshold()
+        limit = "Calibration moved the threshold. The validation scores are at the one before."
+        return self._with_threshold(model, threshold).with_card(
+            calibration=slides.calibration(threshold),
+            limits=list(dict.fromkeys([*model.manifest.card.limits, limit])),
+        )
+
+    def _judged_slides(
+        self, model: Model, fields: Sequence[LabelledField], on_progress: OnProgress
+    ) -> JudgedSlides:
+        require_usable_labels(fields, self.classes)
+        evaluation = self._judge(model, fields, on_progress)
+        return JudgedSlides(evaluation, fields, model.manifest.classes, self._read)
 
     def objective_na(self, model: Model) -> float | None:
         return self.imaging(model).objective_na

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Generic, Protocol, TypeVar
 
 import numpy as np
@@ -10,12 +10,14 @@ from torch import nn
 
 from hemolux import __version__
 from hemolux.assays.interface import Evaluation
+from hemolux.assays.malaria.outset import Outset
 from hemolux.assays.malaria.settings import FilmSettings
 from hemolux.detect.appearance import Appearance, Traits
 from hemolux.detect.imaging import Imaging
 from hemolux.errors import TrainingError, UnsuitableError
 from hemolux.fields import LabelledField
 from hemolux.formats.model_file import Card
+from hemolux.learning.checkpoint import Checkpoint
 from hemolux.learning.learner import Learner, Variation, lights_to_try
 from hemolux.learning.lighting import Stack, require_same_light
 from hemolux.learning.loop import Examples, Run, Schedule, race, training_context
@@ -27,6 +29,8 @@ from hemolux.progress import OnProgress, Progress
 MAX_DESCRIBED_FIELDS = 500
 # A pattern is meant to travel, and another microscope shows it with other contrast.
 PATTERN_LEEWAY = 0.35
+# A tuned model learns more slowly, so that it keeps what it knew.
+TUNING_RATE_FACTOR = 0.25
 
 Exported = TypeVar("Exported")
 Miner = TypeVar("Miner", contravariant=True)
@@ -49,6 +53,7 @@ class Task(Generic[Exported]):
     Hard negatives are mined at each of `mining_shares` of the schedule.
     """
 
+    classes: list[str]
     imaging: Imaging
     side_px: int
     has_own_background: bool
@@ -66,6 +71,7 @@ def fit(
     first: Capture,
     stack: Stack | None,
     settings: FilmSettings,
+    outset: Outset,
     on_progress: OnProgress,
 ) -> Exported:
     rng = np.random.default_rng(settings.seed)
@@ -82,7 +88,14 @@ def fit(
             on_progress(Progress(stage, done, len(fields)))
         return examples
 
-    lights = lights_to_try(settings, stack, rng) if stack else [None]
+    start, schedule = outset.model.manifest if outset.model else None, task.schedule
+    if start:
+        if bool(start.pattern) != bool(stack):
+            kind = "LED stacks" if start.pattern else "photographs"
+            raise TrainingError(f"The model to start from is for {kind}, and these fields are not.")
+        schedule = replace(schedule, rate_factor=TUNING_RATE_FACTOR)
+    pattern = start.pattern if start else None
+    lights = lights_to_try(settings, stack, rng, start=pattern) if stack else [None]
     examples = examples_of(split.kept, "Reading fields")
     validation = examples_of(split.held_out, "Reading validation fields") if stack else examples
     with training_context(settings.seed):
@@ -98,7 +111,13 @@ def fit(
             )
             for light in lights
         ]
-        runs = [Run(learner, examples, task.schedule, settings.seed) for learner in learners]
+        runs = [Run(learner, examples, schedule, settings.seed) for learner in learners]
+        if start and outset.graph:
+            runs[0].start_from(outset.graph, keeps_head=start.classes == task.classes)
+        if outset.checkpoint:
+            fields = [(field.name, field.labels) for field in (*split.kept, *split.held_out)]
+            training = repr((__version__, settings, fields, outset.model and outset.model.sha256))
+            on_progress = _resumed(Checkpoint(outset.checkpoint, training, runs), on_progress)
         run = race(runs, validation, on_progress)
         for share in task.mining_shares if examples.fields_to_mine else ():
             run.advance(share, on_progress)
@@ -109,6 +128,17 @@ def fit(
                 on_progress(Progress("Finding hard negatives", index + 1, examples.fields_to_mine))
         run.advance(1, on_progress)
         return task.export(run.learner)
+
+
+def _resumed(checkpoint: Checkpoint, on_progress: OnProgress) -> OnProgress:
+    """Take up from the checkpoint, and save it whenever progress is reported."""
+    checkpoint.restore()
+
+    def save_and_report(progress: Progress) -> None:
+        checkpoint.save_if_due()
+        on_progress(progress)
+
+    return save_and_report
 
 
 def appearance_of(
@@ -142,6 +172,9 @@ def new_card(
     split: Split,
     validation: Evaluation,
     *,
+    imaging: Imaging,
+    seed: int,
+    outset: Outset,
     limits: Sequence[str] = (),
 ) -> Card:
     simulated = validation.simulated or split.kept[0].open().optics.simulated
@@ -158,4 +191,7 @@ def new_card(
         limits=[*limits, *general],
         simulated=simulated,
         hemolux_version=__version__,
+        seed=seed,
+        started_from=outset.model.sha256 if outset.model else "",
+        optics=str(imaging),
     )

@@ -1,10 +1,10 @@
 """What both malaria assays make of labels."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from hemolux.detect.matching import UNMATCHED, match
 from hemolux.errors import InputError
-from hemolux.fields import UNSURE, Finding, Label, LabelledField
+from hemolux.fields import UNSURE, Finding, JudgedField, Label, LabelledField
 
 
 def is_cut_out(field: LabelledField) -> bool:
@@ -49,3 +49,25 @@ def judge_candidates(
         *((candidate, targets[index]) for candidate, index in matches if index != UNMATCHED),
         *((candidate, None) for candidate, index in excuses if index == UNMATCHED),
     ]
+
+
+def judged_field(
+    field: LabelledField,
+    pairs: Sequence[tuple[Finding, Label | None]],
+    wanted: Collection[str],
+    *,
+    examined: Mapping[str, float] | None = None,
+    others: Sequence[Finding] = (),
+) -> JudgedField:
+    """A field with no `examined` was unsuitable, or is a cut-out."""
+    found = {id(label) for _, label in pairs}
+    return JudgedField(
+        field.name,
+        field.slide,
+        tuple((finding, label is not None) for finding, label in pairs),
+        tuple(
+            label for label in field.labels if label.class_name in wanted and id(label) not in found
+        ),
+        examined or {},
+        tuple(others),
+    )

@@ -7,11 +7,20 @@ from typing import Any
 from hemolux.assays.interface import Analysis, Evaluation, PixelMap, TrainingSettings
 from hemolux.assays.malaria.film import FilmAssay
 from hemolux.assays.malaria.labelling import require_usable_labels
+from hemolux.assays.malaria.outset import Outset
 from hemolux.assays.malaria.settings import ThickSettings
-from hemolux.assays.malaria.thick_detector import PARASITE, ThickDetector
+from hemolux.assays.malaria.thick_detector import ThickDetector
 from hemolux.assays.malaria.thick_map import judge_pixels, map_parasites
-from hemolux.assays.malaria.thick_scores import CLASSES, WHITE_CELL, judge_fields
-from hemolux.clinical.films import ThickMeasurements, ThickRules, thick_result
+from hemolux.assays.malaria.thick_scores import CLASSES, judge_fields
+from hemolux.clinical.films import (
+    PARASITE,
+    WHITE_CELL,
+    ThickMeasurements,
+    ThickRules,
+    thick_film,
+    thick_result,
+)
+from hemolux.clinical.malaria import Reading
 from hemolux.clinical.result import SlideResult, Tally
 from hemolux.detect.imaging import Imaging
 from hemolux.errors import UnsuitableError
@@ -31,19 +40,16 @@ class ThickAssay(FilmAssay):
     measurements = ThickMeasurements
     starter_path = Path(__file__).parent / "models" / "thick.hemolux"
 
-    def train(
+    def _fit(
         self,
         fields: Sequence[LabelledField],
         settings: TrainingSettings,
-        *,
-        start_from: Model | None = None,
-        checkpoint: Path | None = None,
-        on_progress: OnProgress = ignore_progress,
-    ) -> Model:
+        outset: Outset,
+        on_progress: OnProgress,
+    ) -> tuple[Model, Evaluation]:
         from hemolux.assays.malaria.thick_training import train_thick
 
-        require_usable_labels(fields, self.classes)
-        return train_thick(fields, ThickSettings(**settings.model_dump()), on_progress)
+        return train_thick(fields, ThickSettings(**settings.model_dump()), outset, on_progress)
 
     def analyse(
         self,
@@ -70,16 +76,17 @@ class ThickAssay(FilmAssay):
         name, score = (PARASITE, score) if score >= model.manifest.threshold else ("", 1 - score)
         return Analysis((Finding.covering(capture, name, score),), {"cells": 1})
 
-    def evaluate(
-        self,
-        model: Model,
-        fields: Sequence[LabelledField],
-        *,
-        on_progress: OnProgress = ignore_progress,
+    def _judge(
+        self, model: Model, fields: Sequence[LabelledField], on_progress: OnProgress
     ) -> Evaluation:
-        require_usable_labels(fields, self.classes)
         outcome = judge_fields(ThickDetector.of(model), fields, on_progress, "Evaluating")
         return outcome.evaluation(model.manifest.threshold)
+
+    def _with_threshold(self, model: Model, threshold: float) -> Model:
+        return Model(model.manifest.model_copy(update={"threshold": threshold}), model.graphs)
+
+    def _read(self, tally: Tally) -> Reading:
+        return Reading(tally, thick_film(tally, ThickRules()), ThickRules())
 
     def map_pixels(
         self, model: Model, capture: Capture, *, on_progress: OnProgress = ignore_progress

@@ -7,6 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field, PositiveFloat
 from scipy.special import expit
 
 from hemolux.assays.interface import Analysis
+from hemolux.clinical.films import PARASITE
 from hemolux.detect.appearance import MIN_SIDE_PX, Appearance, describe
 from hemolux.detect.background import Survey, require_detail, require_light, survey
 from hemolux.detect.graphs import run_graph
@@ -20,7 +21,6 @@ from hemolux.optics.capture import Capture
 from hemolux.optics.pattern import Pattern
 from hemolux.progress import OnProgress, ignore_progress
 
-PARASITE = "parasite"
 GRAPH_NAME = "detector"
 
 

@@ -9,7 +9,8 @@ from skimage.draw import ellipse
 
 from hemolux.assays.interface import Evaluation, PixelMap
 from hemolux.assays.malaria.labelling import is_cut_out
-from hemolux.assays.malaria.thick_detector import PARASITE, ThickDetector
+from hemolux.assays.malaria.thick_detector import ThickDetector
+from hemolux.clinical.films import PARASITE
 from hemolux.detect.dense import UNLIT_LOGIT, at_source_pixels, dense_logits
 from hemolux.detect.view import Planes, View
 from hemolux.errors import InputError, UnsuitableError

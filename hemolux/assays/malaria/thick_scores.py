@@ -6,14 +6,17 @@ from dataclasses import dataclass
 import numpy as np
 
 from hemolux.assays.interface import Evaluation
-from hemolux.assays.malaria.labelling import is_cut_out, judge_candidates
-from hemolux.assays.malaria.thick_detector import PARASITE, ThickDetector
+from hemolux.assays.malaria.labelling import is_cut_out, judge_candidates, judged_field
+from hemolux.assays.malaria.thick_detector import ThickDetector
+from hemolux.clinical.films import PARASITE, WHITE_CELL
+from hemolux.detect.view import View
 from hemolux.errors import UnsuitableError
-from hemolux.fields import UNSURE, LabelledField
+from hemolux.fields import UNSURE, Finding, JudgedField, LabelledField
 from hemolux.learning.metrics import Ranking
+from hemolux.learning.scorecard import ranking_of
+from hemolux.optics.capture import Capture
 from hemolux.progress import OnProgress, Progress
 
-WHITE_CELL = "white_cell"
 CLASSES = (PARASITE, WHITE_CELL)
 
 
@@ -21,10 +24,13 @@ CLASSES = (PARASITE, WHITE_CELL)
 class Outcome:
     """Every candidate parasite in a set of fields, judged against the labels."""
 
-    ranking: Ranking
-    fields: int
+    judged: tuple[JudgedField, ...]
     unsuitable: dict[str, str]
     simulated: bool
+
+    @property
+    def ranking(self) -> Ranking:
+        return ranking_of(self.judged)
 
     def evaluation(self, threshold: float) -> Evaluation:
         called = self.ranking.at(threshold)
@@ -37,7 +43,7 @@ class Outcome:
                 "threshold": threshold,
             },
             counts={
-                "fields": self.fields,
+                "fields": len(self.judged),
                 "unsuitable_fields": len(self.unsuitable),
                 "true_positives": called.true_positives,
                 "false_positives": called.false_positives,
@@ -45,6 +51,7 @@ class Outcome:
             },
             unsuitable=self.unsuitable,
             simulated=self.simulated,
+            judged=self.judged,
         )
 
 
@@ -54,28 +61,40 @@ def judge_fields(
     """Stacks are scored on real exposures, with seeded noise."""
     noise = np.random.default_rng(0)
     are_cut_outs = any(map(is_cut_out, fields))
-    judged: list[tuple[float, bool]] = []
-    positives, unsuitable, simulated = 0, {}, False
+    judged, unsuitable, simulated = [], {}, False
     for done, field in enumerate(fields, 1):
         capture = field.open()
         simulated |= capture.optics.simulated
-        names = [label.class_name for label in field.labels]
-        positives += names.count(PARASITE)
         try:
             view = detector.view(capture, noise=noise)
-            if not are_cut_outs:
-                findings = detector.analyse(view, min_score=0).findings
-                pairs = judge_candidates(
-                    [finding for finding in findings if finding.class_name == PARASITE],
-                    field.labels,
-                    [PARASITE],
-                    radius_px=detector.match_radius_px(capture),
-                )
-                judged += [(finding.score, label is not None) for finding, label in pairs]
-            elif UNSURE not in names:
-                judged.append((detector.cut_out_score(view), PARASITE in names))
+            judge = _judge_cut_out if are_cut_outs else _judge_field
+            judged.append(judge(detector, field, capture, view))
         except UnsuitableError as error:
             unsuitable[field.name] = str(error)
+            judged.append(judged_field(field, [], [PARASITE]))
         on_progress(Progress(stage, done, len(fields)))
-    scores, is_right = np.array(judged).reshape(-1, 2).T
-    return Outcome(Ranking(scores, is_right > 0, positives), len(fields), unsuitable, simulated)
+    return Outcome(tuple(judged), unsuitable, simulated)
+
+
+def _judge_field(
+    detector: ThickDetector, field: LabelledField, capture: Capture, view: View
+) -> JudgedField:
+    analysis = detector.analyse(view, min_score=0)
+    pairs = judge_candidates(
+        [finding for finding in analysis.findings if finding.class_name == PARASITE],
+        field.labels,
+        [PARASITE],
+        radius_px=detector.match_radius_px(capture),
+    )
+    others = [finding for finding in analysis.findings if finding.class_name != PARASITE]
+    return judged_field(field, pairs, [PARASITE], examined=analysis.examined, others=others)
+
+
+def _judge_cut_out(
+    detector: ThickDetector, field: LabelledField, capture: Capture, view: View
+) -> JudgedField:
+    labels = {label.class_name: label for label in field.labels}
+    if UNSURE in labels:
+        return judged_field(field, [], [PARASITE])
+    finding = Finding.covering(capture, PARASITE, detector.cut_out_score(view))
+    return judged_field(field, [(finding, labels.get(PARASITE))], [PARASITE])

@@ -6,18 +6,16 @@ from dataclasses import replace
 import numpy as np
 from torch import nn
 
+from hemolux.assays.interface import Evaluation
 from hemolux.assays.malaria.cut_outs import MAX_CUT_OUT_PX
 from hemolux.assays.malaria.fitting import Task, appearance_of, fit, new_card
 from hemolux.assays.malaria.labelling import is_cut_out
+from hemolux.assays.malaria.outset import Outset
 from hemolux.assays.malaria.settings import ThickSettings
-from hemolux.assays.malaria.thick_detector import (
-    GRAPH_NAME,
-    PARASITE,
-    ThickDetector,
-    ThickParameters,
-)
+from hemolux.assays.malaria.thick_detector import GRAPH_NAME, ThickDetector, ThickParameters
 from hemolux.assays.malaria.thick_examples import ThickExamples, example_side_px
 from hemolux.assays.malaria.thick_scores import CLASSES, judge_fields
+from hemolux.clinical.films import PARASITE
 from hemolux.detect.appearance import MIN_SIDE_PX, Traits, describe, rare_traits
 from hemolux.detect.background import survey
 from hemolux.detect.view import View
@@ -30,6 +28,7 @@ from hemolux.learning.learner import Learner, Variation
 from hemolux.learning.lighting import imaging_of, stack_of
 from hemolux.learning.loop import Schedule
 from hemolux.learning.splits import Split, split_by_slide
+from hemolux.learning.warm_start import convolutions_of
 from hemolux.optics.capture import Capture
 from hemolux.progress import OnProgress
 
@@ -44,8 +43,12 @@ VARIATION = Variation(zoom_spread=0.1, stain_spread=0.08, focus_spread=0.45, shi
 
 
 def train_thick(
-    fields: Sequence[LabelledField], settings: ThickSettings, on_progress: OnProgress
-) -> Model:
+    fields: Sequence[LabelledField],
+    settings: ThickSettings,
+    outset: Outset,
+    on_progress: OnProgress,
+) -> tuple[Model, Evaluation]:
+    """The model, and how it does on the validation fields."""
     present = [label.class_name for field in fields for label in field.labels]
     parasites = present.count(PARASITE)
     if parasites < MIN_PARASITES:
@@ -59,7 +62,7 @@ def train_thick(
     split = split_by_slide(
         fields, held_out_share=0.15, is_positive=_has_parasite, seed=settings.seed
     )
-    detector = _fit(split, classes, settings, on_progress)
+    detector = _fit(split, classes, settings, outset, on_progress)
     imaging = detector.parameters.imaging
     appearance = appearance_of(
         fields,
@@ -78,7 +81,17 @@ def train_thick(
         if appearance
         else ["Its training images were small, so it cannot tell an unsuitable field."]
     )
-    card = new_card("Thick", fields, split, outcome.evaluation(threshold), limits=limits)
+    validation = outcome.evaluation(threshold)
+    card = new_card(
+        "Thick",
+        fields,
+        split,
+        validation,
+        imaging=imaging,
+        seed=settings.seed,
+        outset=outset,
+        limits=limits,
+    )
     manifest = Manifest(
         assay="thick",
         classes=classes,
@@ -87,11 +100,15 @@ def train_thick(
         pattern=detector.pattern,
         parameters=detector.parameters.model_dump(mode="json"),
     )
-    return Model(manifest, {GRAPH_NAME: detector.graph})
+    return Model(manifest, {GRAPH_NAME: detector.graph}), validation
 
 
 def _fit(
-    split: Split, classes: list[str], settings: ThickSettings, on_progress: OnProgress
+    split: Split,
+    classes: list[str],
+    settings: ThickSettings,
+    outset: Outset,
+    on_progress: OnProgress,
 ) -> ThickDetector:
     first = split.kept[0].open()
     stack = stack_of(first, settings)
@@ -111,6 +128,8 @@ def _fit(
             return networks.paper_network(channels, outputs)
         # Unbinned fields have four times the pixels, and as much less room in each for detail.
         widths = (16, 32, 48) if parameters.imaging.scale > 1 else (16, 16, 16)
+        if outset.graph and len(layers := convolutions_of(outset.graph)) > 2:
+            widths = (len(layers[0][1]), len(layers[1][1]), len(layers[2][1]))
         return networks.detector(channels, outputs, widths=widths)
 
     def detector_of(learner: Learner) -> ThickDetector:
@@ -121,6 +140,7 @@ def _fit(
     labels = sum(len(field.labels) for field in split.kept)
     steps = min(max(5 * labels, 600), 4000 if stack else 9000)
     task = Task(
+        classes=classes,
         imaging=parameters.imaging,
         side_px=example_side_px(parameters, windows),
         has_own_background=False,
@@ -133,7 +153,7 @@ def _fit(
         ),
         export=detector_of,
     )
-    return fit(task, split, first, stack, settings, on_progress)
+    return fit(task, split, first, stack, settings, outset, on_progress)
 
 
 def _traits(view: View) -> Traits | None:

@@ -6,14 +6,16 @@ from statistics import median
 from typing import Any
 
 import numpy as np
+from scipy.special import logit
 
 from hemolux.assays.interface import Analysis, Evaluation, TrainingSettings
 from hemolux.assays.malaria.film import FilmAssay
-from hemolux.assays.malaria.labelling import require_usable_labels
+from hemolux.assays.malaria.outset import Outset
 from hemolux.assays.malaria.settings import FilmSettings
 from hemolux.assays.malaria.thin_classifier import UNINFECTED, ThinClassifier
 from hemolux.assays.malaria.thin_scores import CLASSES, judge_cells
-from hemolux.clinical.films import ThinMeasurements, ThinRules, thin_result
+from hemolux.clinical.films import ThinMeasurements, ThinRules, thin_film, thin_result
+from hemolux.clinical.malaria import Reading
 from hemolux.clinical.result import SlideResult, Tally
 from hemolux.detect.imaging import Imaging
 from hemolux.detect.scan import PEAK
@@ -36,19 +38,16 @@ class ThinAssay(FilmAssay):
     measurements = ThinMeasurements
     starter_path = Path(__file__).parent / "models" / "thin.hemolux"
 
-    def train(
+    def _fit(
         self,
         fields: Sequence[LabelledField],
         settings: TrainingSettings,
-        *,
-        start_from: Model | None = None,
-        checkpoint: Path | None = None,
-        on_progress: OnProgress = ignore_progress,
-    ) -> Model:
+        outset: Outset,
+        on_progress: OnProgress,
+    ) -> tuple[Model, Evaluation]:
         from hemolux.assays.malaria.thin_training import train_thin
 
-        require_usable_labels(fields, self.classes)
-        return train_thin(fields, FilmSettings(**settings.model_dump()), on_progress)
+        return train_thin(fields, FilmSettings(**settings.model_dump()), outset, on_progress)
 
     def analyse(
         self,
@@ -78,15 +77,19 @@ class ThinAssay(FilmAssay):
         cell = np.array([(class_index, width / 2, height / 2, width, height, score)], PEAK)
         return Analysis(tuple(classifier.findings(cell, scale=1)), {"cells": 1})
 
-    def evaluate(
-        self,
-        model: Model,
-        fields: Sequence[LabelledField],
-        *,
-        on_progress: OnProgress = ignore_progress,
+    def _judge(
+        self, model: Model, fields: Sequence[LabelledField], on_progress: OnProgress
     ) -> Evaluation:
-        require_usable_labels(fields, self.classes)
         return judge_cells(ThinClassifier.of(model), fields, on_progress, "Evaluating").evaluation()
+
+    def _with_threshold(self, model: Model, threshold: float) -> Model:
+        """A cell is always called infected from a score of one half, so the scores are moved."""
+        offset = ThinClassifier.of(model).parameters.logit_offset - float(logit(threshold))
+        parameters = model.manifest.parameters | {"logit_offset": offset}
+        return Model(model.manifest.model_copy(update={"parameters": parameters}), model.graphs)
+
+    def _read(self, tally: Tally) -> Reading:
+        return Reading(tally, thin_film(tally, ThinRules()), ThinRules())
 
     def imaging(self, model: Model) -> Imaging:
         return ThinClassifier.of(model).parameters.imaging

@@ -29,8 +29,6 @@ from hemolux.optics.pattern import Pattern
 from hemolux.progress import OnProgress, Progress, ignore_progress
 
 UNINFECTED = "uninfected"
-INFECTED = "infected"
-STAGES = ("ring", "trophozoite", "schizont", "gametocyte")
 GRAPH_NAME = "classifier"
 
 TILE_PX = 1100

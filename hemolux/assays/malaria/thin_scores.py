@@ -6,18 +6,21 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from hemolux.assays.interface import Evaluation
-from hemolux.assays.malaria.labelling import is_cut_out, judge_candidates
-from hemolux.assays.malaria.thin_classifier import INFECTED, STAGES, UNINFECTED, ThinClassifier
+from hemolux.assays.malaria.labelling import is_cut_out, judge_candidates, judged_field
+from hemolux.assays.malaria.thin_classifier import UNINFECTED, ThinClassifier
+from hemolux.clinical.films import INFECTED, STAGES
 from hemolux.detect.matching import UNMATCHED, match
 from hemolux.detect.scan import findings_of
 from hemolux.detect.view import View
 from hemolux.errors import UnsuitableError
-from hemolux.fields import UNSURE, Label, LabelledField
+from hemolux.fields import UNSURE, Finding, JudgedField, Label, LabelledField
 from hemolux.learning.metrics import Ranking, ratio
 from hemolux.progress import OnProgress, Progress
 
 INFECTED_CLASSES = (INFECTED, *STAGES)
 CLASSES = (UNINFECTED, *INFECTED_CLASSES)
+# Healthy cells below this score are not listed one by one, as there can be millions.
+LOWEST_JUDGED_SCORE = 0.02
 
 
 @dataclass
@@ -28,7 +31,7 @@ class Outcome:
     scores: list[float] = field(default_factory=list)
     called_stages: list[str] = field(default_factory=list)
     true_classes: list[str | None] = field(default_factory=list)
-    fields: int = 0
+    judged: list[JudgedField] = field(default_factory=list)
     labelled_cells: int = 0
     found_cells: int = 0
     infected_cells: int = 0
@@ -39,6 +42,12 @@ class Outcome:
     def ranking(self) -> Ranking:
         is_infected = np.array([name is not None for name in self.true_classes], bool)
         return Ranking(np.array(self.scores), is_infected, self.infected_cells)
+
+    def add(self, pairs: Sequence[tuple[Finding, Label | None]]) -> None:
+        for cell, label in pairs:
+            self.scores.append(cell.score)
+            self.called_stages.append(cell.class_name)
+            self.true_classes.append(label.class_name if label else None)
 
     def evaluation(self) -> Evaluation:
         ranking = self.ranking
@@ -59,8 +68,14 @@ class Outcome:
         ]
         if staged:
             scores["stage_accuracy"] = sum(staged) / len(staged)
-        counts = {"fields": self.fields, "unsuitable_fields": len(self.unsuitable), **vars(called)}
-        return Evaluation(scores, counts, self.unsuitable, self.simulated)
+        counts = {
+            "fields": len(self.judged),
+            "unsuitable_fields": len(self.unsuitable),
+            **vars(called),
+        }
+        return Evaluation(
+            scores, counts, self.unsuitable, self.simulated, judged=tuple(self.judged)
+        )
 
 
 def judge_cells(
@@ -68,7 +83,7 @@ def judge_cells(
 ) -> Outcome:
     """Stacks are scored on real exposures, with seeded noise."""
     noise = np.random.default_rng(0)
-    outcome = Outcome(are_cut_outs=any(map(is_cut_out, fields)), fields=len(fields))
+    outcome = Outcome(are_cut_outs=any(map(is_cut_out, fields)))
     for done, labelled in enumerate(fields, 1):
         capture = labelled.open()
         outcome.simulated |= capture.optics.simulated
@@ -76,25 +91,29 @@ def judge_cells(
         infected = [label for label in sure if label.class_name in INFECTED_CLASSES]
         outcome.labelled_cells += len(sure)
         outcome.infected_cells += len(infected)
+        judged = judged_field(labelled, [], INFECTED_CLASSES)
         try:
             if not outcome.are_cut_outs:
                 view = classifier.view(capture, noise=noise)
-                _judge_field(outcome, classifier, view, labelled.labels)
+                judged = _judge_field(outcome, classifier, view, labelled)
             elif sure or not labelled.labels:
                 square = classifier.cut_out(capture, noise=noise)
                 (score,), (class_index,) = classifier.classify(square[None])
-                outcome.scores.append(score)
-                outcome.called_stages.append(classifier.classes[class_index])
-                outcome.true_classes.append(infected[0].class_name if infected else None)
+                finding = Finding.covering(capture, classifier.classes[class_index], float(score))
+                pairs = [(finding, infected[0] if infected else None)]
+                outcome.add(pairs)
+                judged = judged_field(labelled, pairs, INFECTED_CLASSES)
         except UnsuitableError as error:
             outcome.unsuitable[labelled.name] = str(error)
+        outcome.judged.append(judged)
         on_progress(Progress(stage, done, len(fields)))
     return outcome
 
 
 def _judge_field(
-    outcome: Outcome, classifier: ThinClassifier, view: View, labels: Sequence[Label]
-) -> None:
+    outcome: Outcome, classifier: ThinClassifier, view: View, labelled: LabelledField
+) -> JudgedField:
+    labels = labelled.labels
     candidates = findings_of(classifier.checked_cells(view), classifier.classes, view.scale)
     widths = [label.width for label in labels if label.width]
     cell_px = float(np.median(widths)) if widths else classifier.parameters.cell_px * view.scale
@@ -102,8 +121,7 @@ def _judge_field(
     is_found = match(candidates, sure, radius_px=cell_px / 4) != UNMATCHED
     outcome.found_cells += int(is_found.sum())
     # Infected cells swell and lose their shape, so their centres agree less well.
-    judged = judge_candidates(candidates, labels, INFECTED_CLASSES, radius_px=cell_px / 2)
-    for candidate, label in judged:
-        outcome.scores.append(candidate.score)
-        outcome.called_stages.append(candidate.class_name)
-        outcome.true_classes.append(label.class_name if label else None)
+    pairs = judge_candidates(candidates, labels, INFECTED_CLASSES, radius_px=cell_px / 2)
+    outcome.add(pairs)
+    notable = [(cell, label) for cell, label in pairs if label or cell.score >= LOWEST_JUDGED_SCORE]
+    return judged_field(labelled, notable, INFECTED_CLASSES, examined={"cells": len(candidates)})

@@ -9,14 +9,14 @@ import numpy as np
 from scipy.special import logit
 from torch import nn
 
+from hemolux.assays.interface import Evaluation
 from hemolux.assays.malaria.cut_outs import black_ground
 from hemolux.assays.malaria.fitting import MAX_DESCRIBED_FIELDS, Task, appearance_of, fit, new_card
 from hemolux.assays.malaria.labelling import is_cut_out
+from hemolux.assays.malaria.outset import Outset
 from hemolux.assays.malaria.settings import FilmSettings
 from hemolux.assays.malaria.thin_classifier import (
     GRAPH_NAME,
-    INFECTED,
-    STAGES,
     UNINFECTED,
     ThinClassifier,
     ThinParameters,
@@ -24,6 +24,7 @@ from hemolux.assays.malaria.thin_classifier import (
 )
 from hemolux.assays.malaria.thin_examples import ThinExamples
 from hemolux.assays.malaria.thin_scores import INFECTED_CLASSES, judge_cells
+from hemolux.clinical.films import INFECTED, STAGES
 from hemolux.detect.appearance import Traits, describe_cells
 from hemolux.detect.view import View
 from hemolux.errors import TrainingError, UnsuitableError
@@ -48,8 +49,9 @@ VARIATION = Variation(zoom_spread=0.08, stain_spread=0.15)
 
 
 def train_thin(
-    fields: Sequence[LabelledField], settings: FilmSettings, on_progress: OnProgress
-) -> Model:
+    fields: Sequence[LabelledField], settings: FilmSettings, outset: Outset, on_progress: OnProgress
+) -> tuple[Model, Evaluation]:
+    """The model, and how it does on the validation fields."""
     classes = _classes_of(fields)
     split = split_by_slide(
         fields, held_out_share=0.15, is_positive=_has_infected, seed=settings.seed
@@ -79,6 +81,7 @@ def train_thin(
     cells = sum(len(field.labels) for field in split.kept)
     steps = int(np.clip(2 * cells, 400, 2400) if stack else np.clip(cells, 400, 4000))
     task = Task(
+        classes=classes,
         imaging=parameters.imaging,
         side_px=parameters.side_px,
         has_own_background=True,
@@ -89,7 +92,7 @@ def train_thin(
         examples=lambda bytes_: ThinExamples(parameters, classes, stack, bytes_per_field=bytes_),
         export=classifier_of,
     )
-    classifier = fit(task, split, first, stack, settings, on_progress)
+    classifier = fit(task, split, first, stack, settings, outset, on_progress)
 
     ranking = judge_cells(classifier, split.held_out, on_progress, "Choosing a threshold").ranking
     appearance = appearance_of(
@@ -106,16 +109,24 @@ def train_thin(
         "appearance": appearance,
     }
     classifier = replace(classifier, parameters=classifier.parameters.model_copy(update=tuned))
-    outcome = judge_cells(classifier, split.held_out, on_progress, "Validating")
+    validation = judge_cells(classifier, split.held_out, on_progress, "Validating").evaluation()
     manifest = Manifest(
         assay="thin",
         classes=classes,
         threshold=0.5,
-        card=new_card("Thin", fields, split, outcome.evaluation()),
+        card=new_card(
+            "Thin",
+            fields,
+            split,
+            validation,
+            imaging=parameters.imaging,
+            seed=settings.seed,
+            outset=outset,
+        ),
         pattern=classifier.pattern,
         parameters=classifier.parameters.model_dump(mode="json"),
     )
-    return Model(manifest, {GRAPH_NAME: classifier.graph})
+    return Model(manifest, {GRAPH_NAME: classifier.graph}), validation
 
 
 def _classes_of(fields: Sequence[LabelledField]) -> list[str]:

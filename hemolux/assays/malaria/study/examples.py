@@ -11,7 +11,7 @@ from scipy.spatial import KDTree
 from hemolux.assays.malaria.study.calls import exposures_of, scored_labels
 from hemolux.assays.malaria.study.design import Design
 from hemolux.assays.malaria.study.results import Result
-from hemolux.assays.malaria.thin_classifier import STAGES
+from hemolux.clinical.films import STAGES
 from hemolux.detect.view import Planes, View
 from hemolux.fields import Label
 from hemolux.formats.pictures import as_png, stretched
