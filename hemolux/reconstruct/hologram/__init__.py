@@ -1,0 +1,1 @@
+"""In-line holograms: one frame to the wave at the specimen."""
