@@ -15,7 +15,10 @@ application = ProtocolTypeRouter(
         "http": BodyLimit(
             _django,
             default_bytes=settings.MAX_BODY_BYTES,
-            bytes_by_path={"/api/v1/models/": settings.MAX_MODEL_BYTES},
+            bytes_by_path={
+                "/api/v1/models/": settings.MAX_MODEL_BYTES,
+                "/api/v1/label-imports/": settings.MAX_MODEL_BYTES,
+            },
         ),
         "websocket": route_websocket,
     }

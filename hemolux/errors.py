@@ -19,3 +19,4 @@ class UnsuitableError(HemoluxError):
     def __init__(self, code: str, message: str) -> None:
         super().__init__(message)
         self.code = code
+        self.quality: dict[str, float] = {}

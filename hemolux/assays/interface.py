@@ -64,7 +64,7 @@ class Analysis:
 
     @classmethod
     def unsuitable(cls, error: UnsuitableError) -> "Analysis":
-        return cls(faults=(Fault(error.code, str(error)),))
+        return cls(faults=(Fault(error.code, str(error)),), quality=error.quality)
 
     @property
     def suitable(self) -> bool:

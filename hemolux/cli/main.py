@@ -20,6 +20,7 @@ COMMANDS = {
     "calibrate": "Measure a model's errors by slide, so that it can call slides.",
     "compare": "Compare learned light with the fixed schemes.",
     "pattern": "Print a model's LED pattern as CSV.",
+    "convert": "Write a folder's labels, or a capture, in another format.",
     "reconstruct": "Compute amplitude and phase from an LED stack or a hologram.",
     "upload": "Send a slide to a server, resumably.",
     "card": "Show where a model came from, and its limits.",

@@ -19,6 +19,7 @@ from hemolux.detect.background import (
     Blocks,
     Survey,
 )
+from hemolux.detect.quality import fault
 from hemolux.detect.view import Planes, View
 from hemolux.errors import UnsuitableError
 from hemolux.optics.overview import block_means
@@ -31,6 +32,9 @@ COLOUR_TRAITS = 4
 UNKNOWN_TRAIT = -8
 # The limit on the root-mean-square deviation of the traits, in standard deviations.
 MIN_LIMIT = 1.85
+# A change of detail, as a logarithm, that is large enough to name as the cause.
+TELLING_CHANGE = 0.35
+CELL_OCTAVES = slice(-3, None)
 
 Traits = NDArray[np.float64]
 
@@ -69,8 +73,11 @@ class Appearance(BaseModel):
             limit=max(MIN_LIMIT, 1.4 * usual),
         )
 
-    def check(self, traits: Traits, *, area_px: int = WINDOW_PX**2) -> None:
-        """`area_px` is that of one window. The traits of a small one scatter more."""
+    def check(self, traits: Traits, *, octaves: slice, area_px: int = WINDOW_PX**2) -> None:
+        """`octaves` are the traits of usual detail, finest first, which tell what is wrong.
+
+        `area_px` is that of one window. The traits of a small one scatter more.
+        """
         difference, covariance = traits - self.mean, np.array(self.covariance)
         if _deviation(difference, covariance) <= self.limit * (WINDOW_PX**2 / area_px) ** 0.2:
             return
@@ -81,6 +88,13 @@ class Appearance(BaseModel):
                 "The colours are outside the range that the model was trained on. "
                 "Check the film type, the stain and the white balance.",
             )
+        finest, coarsest = difference[octaves][[0, -1]]
+        if finest - coarsest < -TELLING_CHANGE:
+            raise fault("focus")
+        if max(finest, coarsest) < -TELLING_CHANGE:
+            raise fault("pale")
+        if min(finest, coarsest) > TELLING_CHANGE:
+            raise fault("overstained")
         raise UnsuitableError(
             "detail",
             "The size and sharpness of detail are unlike the fields that the model was trained "
@@ -90,6 +104,12 @@ class Appearance(BaseModel):
 
 def describe(view: View, field: Survey) -> Traits:
     return _photograph_traits(field) if view.is_photograph else _exposure_traits(field)
+
+
+def octaves_of(view: View) -> slice:
+    """Where `describe` puts the usual detail of the first image."""
+    start = 3 + (COLOUR_TRAITS if view.is_photograph and view.channels == 3 else 0)
+    return slice(start, start + OCTAVES - (not view.is_photograph))
 
 
 def rare_traits(channels: int, *, is_photograph: bool) -> list[bool]:

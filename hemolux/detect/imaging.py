@@ -1,5 +1,7 @@
 """The light and the scale that a model expects, and bringing a capture to them."""
 
+import math
+
 import numpy as np
 from numpy.typing import NDArray
 from pydantic import BaseModel, ConfigDict, PositiveFloat
@@ -44,12 +46,15 @@ class Imaging(BaseModel):
             raise UnsuitableError("scale", reason)
         enlargement = self.enlargement(capture)
         if pattern is None:
-            return View(self._as_recorded(capture), self.scale * enlargement, self.is_photograph)
+            pixels, scale = self._as_recorded(capture), self.scale * enlargement
+            return View(pixels, scale, self.is_photograph, _ceiling_of(capture))
         shifts = [
             (round(x * enlargement), round(y * enlargement)) for x, y in self.exposure_shifts_px
         ]
         exposures = register(self._exposures(capture, pattern, noise), shifts)
-        return View(exposures, self.scale * enlargement)
+        is_as_recorded = capture.frames == pattern.exposures
+        ceiling = _ceiling_of(capture) if is_as_recorded else math.inf
+        return View(exposures, self.scale * enlargement, ceiling=ceiling)
 
     def enlargement(self, capture: Capture) -> float:
         """How much larger objects are than in training, as far as both state their pixel size."""
@@ -112,6 +117,15 @@ def describe_frames(frames: int, is_colour: bool) -> str:
     if is_colour:
         return "a colour photograph"
     return "a grey image" if frames == 1 else f"a stack of {frames} frames"
+
+
+def _ceiling_of(capture: Capture) -> float:
+    """For whole counts: the camera's full well if it is stated, or the most that they can hold."""
+    optics = capture.optics
+    if capture.dtype.kind not in "iu" or optics.values == "amplitude":
+        return math.inf
+    well, gain = optics.full_well_electrons, optics.electrons_per_count
+    return min(np.iinfo(capture.dtype).max, well / gain if well and gain else math.inf)
 
 
 def _refuse_single_leds(pattern: Pattern, capture: Capture) -> None:

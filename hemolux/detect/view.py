@@ -24,6 +24,8 @@ class View:
     source: Pixels
     scale: float = 1.0
     is_photograph: bool = False
+    # The count at which a pixel is clipped, where that is known.
+    ceiling: float = math.inf
     _reading: Lock = field(default_factory=Lock, init=False, repr=False, compare=False)
 
     @property

@@ -123,9 +123,15 @@ def _mislabelling(slides: Sequence[AuditedSlide], on_progress: OnProgress) -> Ch
         described.append(np.mean([conditions_of(capture) for capture in captures], axis=0))
         on_progress(Progress("Auditing", done, len(used)))
     conditions = np.array(described)
+    # Days and microscopes have checks of their own, and would only hide what is left.
+    for factor in ("day", "microscope") * 3:
+        levels = np.array([str(getattr(slide, factor)) for _, slide in used])
+        for level in set(levels):
+            conditions[levels == level] -= conditions[levels == level].mean(axis=0)
     outcome = mislabelling_test(
         np.array([number for number, _ in used]),
         np.array([statuses.index(slide.status) for _, slide in used]),
+        np.arange(len(used)),
         lambda kept, labels, held_out: linear_guesses(
             conditions[kept], labels, conditions[held_out]
         ),

@@ -22,7 +22,7 @@ Classify = Callable[[Indices, Indices, Indices], Indices]
 
 @dataclass(frozen=True)
 class Mislabelling:
-    """`errors` has one share for each class of each round."""
+    """`errors` has one share for each slide or recording."""
 
     errors: tuple[float, ...]
 
@@ -45,8 +45,12 @@ class Mislabelling:
         return f"With every other round mislabelled, the error is {self.error:.0%}. {verdict}"
 
 
-def mislabelling_test(rounds: Indices, labels: Indices, classify: Classify) -> Mislabelling:
+def mislabelling_test(
+    rounds: Indices, labels: Indices, specimens: Indices, classify: Classify
+) -> Mislabelling:
     """`rounds` count from 0 in order of time, and `labels` are 0 or 1.
+
+    `specimens` says which slide or recording each example is from, since those of one err together.
 
     Holding out one round would tilt training against it. So a swapped and an unswapped round are
     held out together, and an odd last round is left out.
@@ -58,6 +62,6 @@ def mislabelling_test(rounds: Indices, labels: Indices, classify: Classify) -> M
         held_out = np.flatnonzero(rounds // 2 == pair)
         kept = np.flatnonzero((rounds // 2 != pair) & (rounds < 2 * pairs))
         is_wrong = classify(kept, swapped[kept], held_out) != swapped[held_out]
-        group = 2 * rounds[held_out] + labels[held_out]
+        group = specimens[held_out]
         errors += [float(is_wrong[group == name].mean()) for name in np.unique(group)]
     return Mislabelling(tuple(errors))

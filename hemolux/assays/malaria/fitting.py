@@ -13,7 +13,10 @@ from hemolux.assays.interface import Evaluation
 from hemolux.assays.malaria.outset import Outset
 from hemolux.assays.malaria.settings import FilmSettings
 from hemolux.detect.appearance import Appearance, Traits
+from hemolux.detect.background import survey
 from hemolux.detect.imaging import Imaging
+from hemolux.detect.quality import QualityLimits, measure_quality
+from hemolux.detect.view import View
 from hemolux.errors import TrainingError, UnsuitableError
 from hemolux.fields import LabelledField
 from hemolux.formats.model_file import Card
@@ -27,6 +30,7 @@ from hemolux.optics.capture import Capture
 from hemolux.progress import OnProgress, Progress
 
 MAX_DESCRIBED_FIELDS = 500
+MAX_MEASURED_FIELDS = 24
 # A pattern is meant to travel, and another microscope shows it with other contrast.
 PATTERN_LEEWAY = 0.35
 # A tuned model learns more slowly, so that it keeps what it knew.
@@ -164,6 +168,20 @@ def appearance_of(
     if not traits:
         return None
     return Appearance.fit(traits, is_colour=imaging.is_colour, leeway=leeway, is_rare=is_rare)
+
+
+def quality_limits_of(
+    fields: Sequence[LabelledField],
+    view_of: Callable[[Capture, np.random.Generator], View],
+    *,
+    more_blur_px: float,
+) -> QualityLimits:
+    noise, measured = np.random.default_rng(0), []
+    for field in fields[:: -(-len(fields) // MAX_MEASURED_FIELDS)]:
+        with suppress(UnsuitableError):
+            view = view_of(field.open(), noise)
+            measured.append(measure_quality(view, survey(view)))
+    return QualityLimits.fit(measured, more_blur_px=more_blur_px)
 
 
 def new_card(

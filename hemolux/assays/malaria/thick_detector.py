@@ -8,10 +8,11 @@ from scipy.special import expit
 
 from hemolux.assays.interface import Analysis
 from hemolux.clinical.films import PARASITE
-from hemolux.detect.appearance import MIN_SIDE_PX, Appearance, describe
+from hemolux.detect.appearance import MIN_SIDE_PX, Appearance, describe, octaves_of
 from hemolux.detect.background import Survey, require_detail, require_light, survey
 from hemolux.detect.graphs import run_graph
 from hemolux.detect.imaging import Imaging
+from hemolux.detect.quality import Quality, QualityLimits, measure_quality, noting, require_exposure
 from hemolux.detect.scan import Scan, Tile, findings_of, read_relative, scan_field
 from hemolux.detect.view import View
 from hemolux.detect.window import STRIDE_PX, Outputs, WindowNetwork
@@ -36,6 +37,7 @@ class ThickParameters(BaseModel):
     object_size_px: PositiveFloat
     window_px: int = Field(ge=STRIDE_PX, le=256)
     appearance: Appearance | None = None
+    quality: QualityLimits = QualityLimits()
 
 
 @dataclass(frozen=True)
@@ -69,7 +71,7 @@ class ThickDetector:
     def view(self, capture: Capture, *, noise: np.random.Generator | None = None) -> View:
         return self.parameters.imaging.view(capture, self.pattern, noise=noise)
 
-    def checked_survey(self, view: View) -> Survey:
+    def checked_survey(self, view: View) -> tuple[Survey, Quality]:
         """Raises `UnsuitableError` unless the field is like the training fields."""
         appearance = self.parameters.appearance
         min_side_px = MIN_SIDE_PX if appearance else STRIDE_PX
@@ -80,12 +82,16 @@ class ThickDetector:
                 f"it needs {min_side_px * view.scale:.0f} pixels a side or more.",
             )
         field = survey(view)
-        require_light(field.levels)
-        if appearance:
-            appearance.check(describe(view, field), area_px=field.windows[0][0].size)
-        else:
-            require_detail(np.concatenate(field.windows, axis=1))
-        return field
+        quality = measure_quality(view, field)
+        with noting(quality):
+            require_exposure(view, quality)
+            if appearance:
+                area_px = field.windows[0][0].size
+                appearance.check(describe(view, field), octaves=octaves_of(view), area_px=area_px)
+            else:
+                require_detail(np.concatenate(field.windows, axis=1))
+            self.parameters.quality.check(quality)
+        return field, quality
 
     def scan(self, view: View, field: Survey, on_progress: OnProgress = ignore_progress) -> Scan:
         size_px = self.parameters.object_size_px / self.parameters.imaging.scale
@@ -100,21 +106,22 @@ class ThickDetector:
     def analyse(
         self, view: View, *, min_score: float, on_progress: OnProgress = ignore_progress
     ) -> Analysis:
-        scan = self.scan(view, self.checked_survey(view), on_progress)
+        field, quality = self.checked_survey(view)
+        scan = self.scan(view, field, on_progress)
         if not scan.lit_share:
             raise UnsuitableError("dark", "No part of the field is lit. Check the light.")
         findings = findings_of(
             scan.peaks[scan.peaks["score"] >= min_score], self.classes, view.scale
         )
         megapixels = scan.lit_share * view.height * view.width * view.scale**2 / 1e6
-        return Analysis(tuple(findings), {"megapixels": megapixels})
+        return Analysis(tuple(findings), {"megapixels": megapixels}, quality=quality.as_dict())
 
     def cut_out_score(self, view: View) -> float:
         """How likely it is that a cut-out holds a parasite."""
         if min(view.height, view.width) < STRIDE_PX:
             raise UnsuitableError("size", "The cut-out is too small to judge.")
         is_field = self.parameters.appearance and min(view.height, view.width) >= MIN_SIDE_PX
-        field = self.checked_survey(view) if is_field else survey(view)
+        field = self.checked_survey(view)[0] if is_field else survey(view)
         levels = field.levels
         require_light(levels)
         if view.is_photograph:

@@ -30,7 +30,7 @@ def parasite_probabilities(
     """For each pixel of the view's source. Raises `UnsuitableError`."""
     network = detector.network
     channel = network.outputs.inside.start + detector.classes.index(PARASITE)
-    levels = detector.checked_survey(view).levels
+    levels = detector.checked_survey(view)[0].levels
     logits = dense_logits(view, levels, network, channel, on_progress=on_progress)
     if (logits == UNLIT_LOGIT).all():
         raise UnsuitableError("dark", "No part of the field is lit. Check the light.")

@@ -8,7 +8,7 @@ from torch import nn
 
 from hemolux.assays.interface import Evaluation
 from hemolux.assays.malaria.cut_outs import MAX_CUT_OUT_PX
-from hemolux.assays.malaria.fitting import Task, appearance_of, fit, new_card
+from hemolux.assays.malaria.fitting import Task, appearance_of, fit, new_card, quality_limits_of
 from hemolux.assays.malaria.labelling import is_cut_out
 from hemolux.assays.malaria.outset import Outset
 from hemolux.assays.malaria.settings import ThickSettings
@@ -72,6 +72,13 @@ def train_thick(
         is_rare=rare_traits(imaging.channels, is_photograph=imaging.is_photograph),
     )
     parameters = detector.parameters.model_copy(update={"appearance": appearance})
+    if appearance:
+        quality = quality_limits_of(
+            fields,
+            lambda capture, noise: detector.view(capture, noise=noise),
+            more_blur_px=max(0.07 * parameters.object_size_px / imaging.scale, 1),
+        )
+        parameters = parameters.model_copy(update={"quality": quality})
     detector = replace(detector, parameters=parameters)
 
     outcome = judge_fields(detector, split.held_out, on_progress, "Validating")

@@ -60,12 +60,12 @@ class ThinAssay(FilmAssay):
         classifier = ThinClassifier.of(model)
         try:
             view = classifier.view(capture)
-            cells = classifier.checked_cells(view, on_progress)
+            cells, quality = classifier.checked_cells(view, on_progress)
         except UnsuitableError as error:
             return Analysis.unsuitable(error)
         findings = classifier.findings(cells, view.scale)
         kept = tuple(finding for finding in findings if finding.score >= (min_score or 0))
-        return Analysis(kept, {"cells": len(cells)})
+        return Analysis(kept, {"cells": len(cells)}, quality=quality.as_dict())
 
     def analyse_cell(self, model: Model, capture: Capture) -> Analysis:
         classifier = ThinClassifier.of(model)

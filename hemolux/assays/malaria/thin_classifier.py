@@ -6,6 +6,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 from pydantic import BaseModel, ConfigDict, Field, PositiveFloat
+from scipy.spatial import KDTree
 from scipy.special import expit
 
 from hemolux.assays.malaria.cut_outs import (
@@ -14,11 +15,19 @@ from hemolux.assays.malaria.cut_outs import (
     fill_outside,
     on_plain_ground,
 )
-from hemolux.detect.appearance import Appearance, Traits, describe_cells
-from hemolux.detect.background import require_detail, require_finite, require_light
+from hemolux.detect.appearance import CELL_OCTAVES, Appearance, Traits, describe_cells
+from hemolux.detect.background import require_detail, require_finite, require_light, survey
 from hemolux.detect.cells import cell_masks, estimate_cell_diameter_px, find_cells
 from hemolux.detect.graphs import in_parallel, run_graph
 from hemolux.detect.imaging import MAX_ENLARGEMENT, Imaging
+from hemolux.detect.quality import (
+    Quality,
+    QualityLimits,
+    fault,
+    measure_quality,
+    noting,
+    require_exposure,
+)
 from hemolux.detect.scan import PEAK, Peaks, Tile, findings_of, suppress_neighbours, tiles_of
 from hemolux.detect.view import Planes, View
 from hemolux.errors import UnsuitableError
@@ -39,6 +48,12 @@ DESCRIBED_CELLS = 64
 ESTIMATE_PX = 1280
 # In a field, cells that a first look puts above this logit are also seen turned.
 DOUBT_LOGIT = -1.5
+# For photographs, where training saw no whole field. Rings fade at a blur of 1/20 of a cell.
+MAX_BLUR_CELLS = 0.046
+MIN_CONTRAST = 0.18
+# Cells whose usual neighbour is nearer than this many widths lie on top of one another.
+MIN_SPACING_CELLS = 0.8
+MIN_CROWD = 20
 
 
 class ThinParameters(BaseModel):
@@ -57,6 +72,7 @@ class ThinParameters(BaseModel):
     is_masked: bool
     logit_offset: float = 0
     appearance: Appearance | None = None
+    quality: QualityLimits | None = None
 
 
 @dataclass(frozen=True)
@@ -111,14 +127,26 @@ class ThinClassifier:
         )
         return CellScan(cells, traits)
 
-    def checked_cells(self, view: View, on_progress: OnProgress = ignore_progress) -> Peaks:
+    def checked_cells(
+        self, view: View, on_progress: OnProgress = ignore_progress
+    ) -> tuple[Peaks, Quality]:
         """Raises `UnsuitableError` unless the field has cells like the training cells."""
-        scan = self.scan(view, on_progress)
-        if scan.traits is None:
-            raise _no_cells()
-        if self.parameters.appearance:
-            self.parameters.appearance.check(scan.traits)
-        return scan.cells
+        parameters, quality = self.parameters, measure_quality(view, survey(view))
+        with noting(quality):
+            require_exposure(view, quality)
+            scan = self.scan(view, on_progress)
+            if scan.traits is None:
+                raise _no_cells()
+            if parameters.quality:
+                parameters.quality.check(quality)
+            elif view.is_photograph:
+                min_focus = 1 / (MAX_BLUR_CELLS * parameters.cell_px)
+                QualityLimits(min_focus=min_focus, min_contrast=MIN_CONTRAST).check(quality)
+            if _is_crowded(scan.cells):
+                raise fault("crowded")
+            if parameters.appearance:
+                parameters.appearance.check(scan.traits, octaves=CELL_OCTAVES)
+        return scan.cells, quality
 
     def cut_out(self, capture: Capture, *, noise: np.random.Generator | None = None) -> Planes:
         imaging, side_px = self.parameters.imaging, self.parameters.side_px
@@ -225,6 +253,14 @@ def square_of_cut_out(view: View, parameters: ThinParameters, *, side_px: int) -
     require_finite(square)
     require_light(square.mean(axis=(1, 2)))
     return square
+
+
+def _is_crowded(cells: Peaks) -> bool:
+    if len(cells) < MIN_CROWD:
+        return False
+    places = np.column_stack([cells["x"], cells["y"]])
+    distances, _ = KDTree(places).query(places, [2])
+    return bool(np.median(distances) < MIN_SPACING_CELLS * np.median(cells["width"]))
 
 
 def _no_cells() -> UnsuitableError:

@@ -114,7 +114,8 @@ def _judge_field(
     outcome: Outcome, classifier: ThinClassifier, view: View, labelled: LabelledField
 ) -> JudgedField:
     labels = labelled.labels
-    candidates = findings_of(classifier.checked_cells(view), classifier.classes, view.scale)
+    cells, _ = classifier.checked_cells(view)
+    candidates = findings_of(cells, classifier.classes, view.scale)
     widths = [label.width for label in labels if label.width]
     cell_px = float(np.median(widths)) if widths else classifier.parameters.cell_px * view.scale
     sure = [label for label in labels if label.class_name != UNSURE]

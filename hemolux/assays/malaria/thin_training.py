@@ -11,7 +11,14 @@ from torch import nn
 
 from hemolux.assays.interface import Evaluation
 from hemolux.assays.malaria.cut_outs import black_ground
-from hemolux.assays.malaria.fitting import MAX_DESCRIBED_FIELDS, Task, appearance_of, fit, new_card
+from hemolux.assays.malaria.fitting import (
+    MAX_DESCRIBED_FIELDS,
+    Task,
+    appearance_of,
+    fit,
+    new_card,
+    quality_limits_of,
+)
 from hemolux.assays.malaria.labelling import is_cut_out
 from hemolux.assays.malaria.outset import Outset
 from hemolux.assays.malaria.settings import FilmSettings
@@ -26,6 +33,7 @@ from hemolux.assays.malaria.thin_examples import ThinExamples
 from hemolux.assays.malaria.thin_scores import INFECTED_CLASSES, judge_cells
 from hemolux.clinical.films import INFECTED, STAGES
 from hemolux.detect.appearance import Traits, describe_cells
+from hemolux.detect.quality import QualityLimits
 from hemolux.detect.view import View
 from hemolux.errors import TrainingError, UnsuitableError
 from hemolux.fields import LabelledField
@@ -94,7 +102,13 @@ def train_thin(
     )
     classifier = fit(task, split, first, stack, settings, outset, on_progress)
 
-    ranking = judge_cells(classifier, split.held_out, on_progress, "Choosing a threshold").ranking
+    unlimited = classifier.parameters.model_copy(update={"quality": QualityLimits()})
+    ranking = judge_cells(
+        replace(classifier, parameters=unlimited),
+        split.held_out,
+        on_progress,
+        "Choosing a threshold",
+    ).ranking
     appearance = appearance_of(
         fields,
         lambda capture, noise: _traits(classifier, capture, noise),
@@ -108,6 +122,12 @@ def train_thin(
         "logit_offset": -logit(ranking.best_threshold()),
         "appearance": appearance,
     }
+    if not parameters.from_cut_outs:
+        tuned["quality"] = quality_limits_of(
+            fields,
+            lambda capture, noise: classifier.view(capture, noise=noise),
+            more_blur_px=max(0.03 * parameters.cell_px, 1),
+        )
     classifier = replace(classifier, parameters=classifier.parameters.model_copy(update=tuned))
     validation = judge_cells(classifier, split.held_out, on_progress, "Validating").evaluation()
     manifest = Manifest(

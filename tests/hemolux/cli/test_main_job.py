@@ -50,7 +50,7 @@ def test_train_then_evaluate_then_read_the_card(folder, tmp_path):
 def test_findings_import_as_labels_and_an_empty_field_is_said_to_be_empty(folder, tmp_path):
     result = run("analyse", "thick", folder, "--out", tmp_path / "findings.csv")
     assert result.exit_code == 0
-    assert "candidates for review" in result.stderr
+    assert "needs review" in result.stderr
     labels = read_labels(tmp_path / "findings.csv").labels
     assert {name: len(found) for name, found in labels.items()} == {
         f"{seed}.png": 8 if seed else 0 for seed in range(6)

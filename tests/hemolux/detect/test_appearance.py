@@ -31,6 +31,6 @@ def test_a_healthy_field_passes_a_pattern_that_saw_only_infected_ones():
     infected = [traits(seed, 2, False, spots=12) for seed in range(8)]
     is_rare = rare_traits(2, is_photograph=False)
     appearance = Appearance.fit(infected, is_colour=False, leeway=0.35, is_rare=is_rare)
-    appearance.check(traits(20, 2, False, spots=0))
-    with pytest.raises(UnsuitableError, match="sharpness"):
-        appearance.check(traits(20, 2, False, spots=0, grain_px=8))
+    appearance.check(traits(20, 2, False, spots=0), octaves=slice(3, 7))
+    with pytest.raises(UnsuitableError, match="out of focus"):
+        appearance.check(traits(20, 2, False, spots=0, grain_px=8), octaves=slice(3, 7))

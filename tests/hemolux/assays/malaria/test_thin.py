@@ -8,6 +8,7 @@ from scipy.spatial import KDTree
 
 import hemolux
 from hemolux.assays import get_assay
+from hemolux.clinical.result import Tally
 from hemolux.assays.malaria import thin_classifier
 from hemolux.fields import Label, LabelledField
 from hemolux.formats.folder import labelled_fields
@@ -53,7 +54,7 @@ def test_every_cell_is_found_staged_and_counted(model):
     assert [analysis.findings[index].class_name for index in nearest] == names
 
     counts = {name: names.count(name) for name in names}
-    (line,) = get_assay("thin").summarise(counts, analysis.examined)
+    line, *_ = get_assay("thin").summarise(Tally(analysis.examined, confirmed=counts)).lines
     assert line.value == pytest.approx(100 * (1 - counts["uninfected"] / 64))
     assert line.interval[0] < line.value < line.interval[1]
 
@@ -87,7 +88,7 @@ def test_a_thick_film_a_blank_and_a_blurred_film_are_unsuitable(model):
 
 
 def test_no_cells_examined_gives_no_parasitaemia():
-    assert get_assay("thin").summarise({}, {}) == []
+    assert get_assay("thin").summarise(Tally({})).lines == ()
 
 
 def test_the_starter_runs_on_real_cut_outs_and_fields(data_dir):
