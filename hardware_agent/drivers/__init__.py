@@ -1,0 +1,1 @@
+"""Lights, cameras and stages, each behind a small interface."""

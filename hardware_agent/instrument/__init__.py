@@ -1,0 +1,1 @@
+"""The microscope as one instrument: capture, preview, calibration, focus and scanning."""

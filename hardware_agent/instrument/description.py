@@ -1,0 +1,35 @@
+"""What a microscope says of itself. The server reads these types too."""
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from hardware_agent.drivers.interfaces import Mount, Position, Sensor
+from hemolux.optics.calibration import CalibrationSummary
+from hemolux.optics.capture import Light, Optics
+
+
+class _Data(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+
+class CalibrationStep(_Data):
+    name: Mount
+    instruction: str
+
+
+class Description(_Data):
+    lights: tuple[Light, ...] = Field(description="One for each source. A plain lamp has none.")
+    max_total_drive: float = Field(description="The current limit, in sources at full brightness")
+    optics: Optics
+    sensor: Sensor
+    has_stage: bool
+    position: Position | None
+    drivers: dict[str, str]
+    calibration: CalibrationSummary | None
+    calibration_steps: tuple[CalibrationStep, ...]
+
+
+class Meters(_Data):
+    focus: float = Field(description="Fine contrast in percent. It peaks at the best focus.")
+    saturated_share: float
+    brightness: float = Field(description="The mean, as a share of the camera's range")
+    exposure_ms: float | None
