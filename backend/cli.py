@@ -18,6 +18,7 @@ Usage: hemolux-server COMMAND [--data-dir DIR] [OPTIONS]
   add-site      Make a site
   add-user      Make a user, or give one another role
   sign-in-link  Print a one-time sign-in link for a user
+  import-spool  Ingest a microscope's spool from a USB drive
 
 COMMAND --help describes a command, and `hemolux-server help` lists Django's too."""
 

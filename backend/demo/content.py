@@ -14,6 +14,7 @@ from backend.slides.models import Slide
 from hemolux.formats.model_file import Model
 
 USERNAME = "demo"
+SIMULATED_SITE = "Simulated slides"
 SIMULATE_SLIDE = JobKind("simulate_slide", Queue.TRAINING)
 
 _MODELS = Path(__file__).parent / "models"
@@ -33,7 +34,7 @@ _SLIDES = {
 def create_demo() -> User:
     user = create_user(USERNAME, is_installation_admin=True)
     Site.objects.create(name="Demo clinic")
-    site = Site.objects.create(name="Simulated slides", simulated=True)
+    site = Site.objects.create(name=SIMULATED_SITE, simulated=True)
     for path in sorted(_MODELS.glob("*.hemolux")):
         model, _ = register_model(Model.load(path))
         Deployment.objects.create(model=model, site=site, created_by=user)

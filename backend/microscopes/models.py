@@ -9,7 +9,8 @@ from django.utils import timezone
 from backend.accounts.models import Site
 from backend.core.records import Record
 from hardware_agent.protocol import HEARTBEAT_SECONDS
-from hardware_agent.protocol.status import Instrument, Status
+from hardware_agent.protocol.messages import Description
+from hardware_agent.protocol.status import Status
 
 _SILENCE = timedelta(seconds=3 * HEARTBEAT_SECONDS)
 
@@ -42,14 +43,18 @@ class Microscope(Record):
         ]
 
     @property
+    def is_enrolled(self) -> bool:
+        return self.enrolled_at is not None
+
+    @property
     def is_online(self) -> bool:
         """A server that was killed closed no socket, so silence counts too."""
         heard_at = self.last_contact_at
         return bool(self.connection and heard_at and timezone.now() - heard_at < _SILENCE)
 
     @cached_property
-    def described(self) -> Instrument | None:
-        return Instrument.model_validate(self.instrument) if self.instrument else None
+    def described(self) -> Description | None:
+        return Description.model_validate(self.instrument) if self.instrument else None
 
     @cached_property
     def reported(self) -> Status | None:
@@ -67,4 +72,4 @@ class Calibration(Record):
 
     @property
     def path(self) -> Path:
-        return settings.DATA_DIR / "calibrations" / f"{self.id}.npz"
+        return settings.DATA_DIR / "calibrations" / f"{self.id}.zip"

@@ -1,7 +1,8 @@
+from django.urls import path
 from rest_framework.routers import SimpleRouter
 
-from backend.microscopes.views import MicroscopeViewSet
+from backend.microscopes.views import EnrolmentView, MicroscopeViewSet
 
 router = SimpleRouter(use_regex_path=False)
 router.register("microscopes", MicroscopeViewSet)
-urlpatterns = router.urls
+urlpatterns = [path("enrolments/", EnrolmentView.as_view()), *router.urls]

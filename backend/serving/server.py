@@ -24,18 +24,24 @@ HOST = "127.0.0.1"
 DEFAULT_PORT = 8000
 
 
-def serve(port: int, *, user_to_invite: Callable[[], User | None]) -> None:
-    """Run until told to stop. `user_to_invite` says who, if anyone, gets a printed link."""
+def serve(
+    port: int, *, user_to_invite: Callable[[], User | None], companions: Callable[[], list[Child]]
+) -> None:
+    """Run until told to stop.
+
+    `user_to_invite` says who, if anyone, gets a printed link, and `companions` what else runs.
+    """
     with _data_folder_claimed(), _listen(port) as listener:
         port = listener.getsockname()[1]
         _prepare_data()
         (settings.DATA_DIR / "port").write_text(str(port))
+        user = user_to_invite()
 
         def announce() -> None:
             lines = [f"Hemolux is at {local_url()} with its data in {settings.DATA_DIR}"]
             if os.geteuid() == 0:
                 lines.append("It is running as root. Give a clinic's server a user of its own.")
-            if user := user_to_invite():
+            if user:
                 lines.append(f"Sign in: {issue_link(user, local_url()).url}")
             connection.close()
             print(*lines, "Press Ctrl-C to stop.", sep="\n", flush=True)
@@ -43,6 +49,7 @@ def serve(port: int, *, user_to_invite: Callable[[], User | None]) -> None:
         children = [
             Child("web server", web_command(listener.fileno()), [listener.fileno()]),
             *(Child(f"{queue} worker", worker_command(queue)) for queue in Queue.values),
+            *companions(),
         ]
         supervise(children, is_ready=lambda: _is_healthy(port), on_ready=announce)
 

@@ -7,6 +7,7 @@ import warnings
 import uvicorn
 
 from backend.core.lifeline import STOP_GRACE_SECONDS, stop_with_supervisor
+from hardware_agent.protocol import MAX_MESSAGE_BYTES
 
 if __name__ == "__main__":
     stop_with_supervisor()
@@ -18,7 +19,11 @@ if __name__ == "__main__":
         log_config=None,
         access_log=False,
         server_header=False,
-        ws_max_size=1 << 16,
+        ws_max_size=MAX_MESSAGE_BYTES,
+        # Frames and crops are compressed already.
+        ws_per_message_deflate=False,
+        # On a thin link, a pong waits behind the chunks in flight.
+        ws_ping_timeout=120,
         timeout_graceful_shutdown=STOP_GRACE_SECONDS // 2,
     )
     uvicorn.Server(config).run(sockets=[socket.socket(fileno=int(sys.argv[1]))])

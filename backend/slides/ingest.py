@@ -9,6 +9,8 @@ import shutil
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import astuple, dataclass
+from itertools import groupby
+from pathlib import Path
 from typing import Any
 from uuid import UUID
 
@@ -32,6 +34,7 @@ from backend.jobs.models import Queue, failure_of
 from backend.jobs.queueing import JobKind, enqueue
 from backend.microscopes.models import Microscope
 from backend.slides.models import AWAITED, Chunk, Field, File, FileState, Session, Slide
+from hardware_agent.protocol.messages import Chunk as Piece
 from hemolux.errors import InputError
 
 MAX_UPLOAD_BYTES = 20 * 10**9
@@ -81,7 +84,7 @@ def declare_session(
     if session.slide.site_id != slide.site_id:
         raise IdTakenError
     if created:
-        _create_files(session, files)
+        add_files(session, files)
         _plan_when_ready(session)
     elif set(session.files.values_list("id", "name", "size_bytes", "sha256")) != set(
         map(astuple, files)
@@ -91,28 +94,47 @@ def declare_session(
 
 
 def receive_chunk(file_id: UUID, index: int, content: bytes, *, sha256: str) -> File:
-    """Keep one chunk. A repeat changes nothing, and other bytes in its place are refused."""
-    digest = hashlib.sha256(content).hexdigest()
-    if digest != sha256.lower():
-        raise ChecksumError(f"Chunk {index} does not match its SHA-256. Send it again.")
+    return receive_chunks(file_id, [Piece(file_id, index, sha256.lower(), content)])
+
+
+def receive_chunks(file_id: UUID, pieces: Sequence[Piece]) -> File:
+    """Keep chunks of one file. A repeat changes nothing, and other bytes in its place are refused."""
+    require_sound(pieces)
     # The lock covers the write, so that two senders cannot mix their bytes in one chunk.
     with transaction.atomic():
         file = File.objects.select_for_update().select_related("session").get(id=file_id)
-        _check_chunk(file, index, len(content))
-        chunk, created = Chunk.objects.get_or_create(
-            file=file, index=index, defaults={"sha256": digest}
-        )
-        if chunk.sha256 != digest:
-            raise ConflictError(
-                f"{file.name}: chunk {index} arrived before with other content. "
-                "If the file has changed, upload it in a new session."
-            )
-        if created:
-            _write_chunk(file, index, content)
+        for piece in pieces:
+            _check_chunk(file, piece.index, len(piece.content))
+        known = file.chunks.filter(index__in=[piece.index for piece in pieces])
+        digests = dict(known.values_list("index", "sha256"))
+        new = {piece.index: piece for piece in pieces if piece.index not in digests}
+        for piece in pieces:
+            if digests.setdefault(piece.index, piece.sha256) != piece.sha256:
+                raise ConflictError(
+                    f"{file.name}: chunk {piece.index} arrived before with other content. "
+                    "If the file has changed, upload it in a new session."
+                )
+        if new:
+            _write_chunks(file, list(new.values()))
             if file.is_complete:
                 _plan_when_ready(file.session)
                 store_when_ready(file.fields.all())
     return file
+
+
+def require_sound(pieces: Iterable[Piece]) -> None:
+    for piece in pieces:
+        if hashlib.sha256(piece.content).hexdigest() != piece.sha256:
+            raise ChecksumError(f"Chunk {piece.index} does not match its SHA-256. Send it again.")
+
+
+def write_part(path: Path, offset: int, content: bytes) -> None:
+    try:
+        write_at(path, offset, content)
+    except OSError as error:
+        if error.errno in (errno.ENOSPC, errno.EDQUOT):
+            raise DiskFullError("The server's disk is full. Resume once it has room.") from error
+        raise
 
 
 @transaction.atomic
@@ -122,6 +144,7 @@ def abandon_session(session: Session) -> None:
     session.files.filter(AWAITED).update(
         abandoned=True, problem=Concat("name", cause, output_field=TextField())
     )
+    Session.objects.filter(id=session.id).update(is_open=False)
     session.refresh_from_db()
     _plan_when_ready(session)
     store_when_ready(session.fields.all())
@@ -179,7 +202,8 @@ def problems(session: Session) -> list[tuple[str, str]]:
     found += [(file.name, file.problem) for file in files if file.abandoned and not file.ignored]
     kept_fields = {field for file in files for field in file.fields.all()}
     for field in filter(kept_fields.__contains__, session.fields.all()):
-        messages = (failure_of(field.job), field.label_problem)
+        interruption = field.declared and field.declared["problem"]
+        messages = (interruption, failure_of(field.job), field.label_problem)
         found += [(field.name, message) for message in messages if message]
     return list(dict.fromkeys(found))
 
@@ -198,7 +222,9 @@ def _check_files(files: Sequence[DeclaredFile]) -> None:
             raise InputError(f"{name}: {count} files of this upload have the same name")
 
 
-def _create_files(session: Session, files: Sequence[DeclaredFile]) -> None:
+def add_files(
+    session: Session, files: Sequence[DeclaredFile], *, first_position: int = 0
+) -> list[File]:
     # Each image is kept twice: as its original, and as a capture.
     if 2 * sum(file.size_bytes for file in files) > shutil.disk_usage(settings.DATA_DIR).free:
         raise DiskFullError("The server's disk has no room for this upload.")
@@ -212,7 +238,7 @@ def _create_files(session: Session, files: Sequence[DeclaredFile]) -> None:
             sha256=file.sha256,
             guides_plan=file.name.lower().endswith((".csv", ".toml")),
         )
-        for position, file in enumerate(files)
+        for position, file in enumerate(files, first_position)
     ]
     try:
         File.objects.bulk_create(rows)
@@ -222,6 +248,7 @@ def _create_files(session: Session, files: Sequence[DeclaredFile]) -> None:
         if not row.size_bytes:  # No chunk will come to create it.
             make_folder(row.path.parent)
             row.path.touch(mode=0o600)
+    return rows
 
 
 def _chunk_count(file: File) -> int:
@@ -239,19 +266,22 @@ def _check_chunk(file: File, index: int, size_bytes: int) -> None:
         raise InputError(f"{file.name}: chunk {index} must be {expected} bytes, not {size_bytes}")
 
 
-def _write_chunk(file: File, index: int, content: bytes) -> None:
-    try:
-        write_at(file.path, index * file.session.chunk_bytes, content)
-    except OSError as error:
-        if error.errno in (errno.ENOSPC, errno.EDQUOT):
-            raise DiskFullError("The server's disk is full. Resume once it has room.") from error
-        raise
-    file.received_bytes += len(content)
+def _write_chunks(file: File, pieces: Sequence[Piece]) -> None:
+    """Neighbours are written, and synced, as one."""
+    for _, numbered in groupby(enumerate(pieces), lambda pair: pair[1].index - pair[0]):
+        run = [piece for _, piece in numbered]
+        content = b"".join(piece.content for piece in run)
+        write_part(file.path, run[0].index * file.session.chunk_bytes, content)
+        file.received_bytes += len(content)
+    Chunk.objects.bulk_create(
+        Chunk(file_id=file.id, index=piece.index, sha256=piece.sha256) for piece in pieces
+    )
     file.save(update_fields=["received_bytes"])
 
 
 def _plan_when_ready(session: Session) -> None:
-    if session.job_id or session.files.filter(AWAITED, guides_plan=True).exists():
+    guides = session.files.filter(AWAITED, guides_plan=True)
+    if session.is_from_agent or session.job_id or guides.exists():
         return
     session.job = enqueue(
         PLAN_SESSION,

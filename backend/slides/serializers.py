@@ -52,7 +52,7 @@ class NewSessionSerializer(serializers.Serializer[Any]):
 class FileSerializer(serializers.ModelSerializer[File]):
     state = serializers.ChoiceField(FileState.choices, read_only=True)
     reason = serializers.CharField(source="failure", read_only=True, help_text="Why it failed")
-    missing_chunks = serializers.SerializerMethodField()
+    missing_chunks = serializers.SerializerMethodField(help_text="None of what an agent sends")
     dismissed_by = serializers.CharField(
         source="dismissed_by.username", read_only=True, allow_null=True
     )
@@ -65,7 +65,7 @@ class FileSerializer(serializers.ModelSerializer[File]):
         ]
 
     def get_missing_chunks(self, file: File) -> list[int]:
-        return ingest.missing_chunks(file)
+        return [] if file.session.is_from_agent else ingest.missing_chunks(file)
 
 
 class ReceiptSerializer(serializers.ModelSerializer[File]):
@@ -80,7 +80,8 @@ class ProblemSerializer(serializers.Serializer[Any]):
 
 
 class SessionSerializer(serializers.ModelSerializer[Session]):
-    created_by = serializers.CharField(source="created_by.username", read_only=True)
+    created_by = serializers.CharField(source="created_by.username", read_only=True, allow_null=True)
+    is_from_agent = serializers.BooleanField(read_only=True)
     optics = pydantic_field(Optics, read_only=True)
     files = FileSerializer(many=True, read_only=True)
     problems = serializers.SerializerMethodField(help_text="Every bad file and bad label")
@@ -89,7 +90,7 @@ class SessionSerializer(serializers.ModelSerializer[Session]):
         model = Session
         fields = read_only_fields = [
             *("id", "slide", "microscope", "optics", "chunk_bytes", "job", "files", "problems"),
-            *("labels_complete", "created_by", "created_at"),
+            *("labels_complete", "is_from_agent", "is_open", "created_by", "created_at"),
         ]
 
     @extend_schema_field(ProblemSerializer(many=True))

@@ -71,7 +71,8 @@ class SessionViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, ScopedVie
 
 
 class FileViewSet(ScopedViewSet[File]):
-    queryset = File.objects.all()
+    # An agent's frames come from that agent alone.
+    queryset = File.objects.filter(session__model_sha256="")
     parser_classes = [BytesParser]
 
     @extend_schema(

@@ -4,7 +4,8 @@ This is all that the backend imports from the agent.
 """
 
 VERSION = 1
-SOCKET_PATH = f"/ws/v{VERSION}/agent/"
+VERSION_HEADER = "Hemolux-Protocol"
+SOCKET_PATH = "/ws/v1/agent/"
 ENROL_PATH = "/api/v1/enrolments/"
 
 CHUNK_BYTES = 64 << 10

@@ -1,32 +1,15 @@
 """What an agent reports of its microscope."""
 
-from typing import Any, Literal
+from typing import Literal
 from uuid import UUID
 
 from pydantic import AwareDatetime, Field
 
+from hardware_agent.drivers.interfaces import Position
 from hardware_agent.protocol.base import AssayName, Count, Sha256, Wire
-from hemolux.optics.capture import Light, Optics
 
 
-class CalibrationNote(Wire):
-    """A calibration without its dark and flat frames."""
-
-    sha256: Sha256 = Field(description="Of its file")
-    made_at: AwareDatetime
-    dead_sources: tuple[Count, ...] = ()
-    summary: dict[str, Any] = Field({}, description="Figures and warnings, for people")
-
-
-class Instrument(Wire):
-    """What changes only when someone rebuilds or calibrates the microscope."""
-
-    lights: tuple[Light, ...] = Field(description="One for each source: one colour of one LED")
-    optics: Optics
-    max_total_drive: float = Field(gt=0, description="The current limit, in sources at full drive")
-    has_stage: bool = False
-    drivers: dict[str, str] = Field({}, description="Of the light, the camera and the stage")
-    calibration: CalibrationNote | None = None
+Activity = Literal["idle", "capturing", "moving", "focusing", "calibrating"]
 
 
 class SpoolStatus(Wire):
@@ -62,12 +45,13 @@ class SlideStatus(Wire):
 
 class Status(Wire):
     type: Literal["status"] = "status"
-    activity: Literal["idle", "capturing", "moving", "focusing", "calibrating"] = "idle"
+    activity: Activity = "idle"
     done: Count = 0
     total: Count = Field(0, description="Steps of the activity. 0 where that is unknown.")
     controller: str | None = Field(None, description="Who has control")
     controller_id: str | None = None
     problem: str = Field("", description="Why the microscope cannot be used")
+    position: Position | None = Field(None, description="Of the stage")
     models: dict[AssayName, Sha256] = Field({}, description="The running model of each assay")
     slide: SlideStatus | None = Field(None, description="The open slide, or else the last")
     spool: SpoolStatus

@@ -8,16 +8,19 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from backend.analysis.results import request_analysis
+from backend.analysis.results import first_model, request_analysis
+from backend.analysis.screening import screen_field
 from backend.core.durable import make_folder
 from backend.jobs.models import Job
 from backend.jobs.running import Run
 from backend.labels.versions import import_labels
 from backend.registry.catalogue import deployed_model
+from backend.slides.captures import assemble_frames
 from backend.slides.ingest import PLAN_SESSION, STORE_FIELD, require_unchanged, store_when_ready
 from backend.slides.models import Field, File, Session, Slide
 from backend.slides.tiles import bright_frame
 from hemolux.assays import get_assay
+from hemolux.clinical.overlap import fingerprint
 from hemolux.errors import InputError
 from hemolux.formats.folder import FolderPlan, PlannedField, plan_folder
 from hemolux.formats.images import is_image_name
@@ -95,10 +98,12 @@ def _add_fields(
 
 
 @job_task(STORE_FIELD)
-def store_field(run: Run, field_id: str) -> Job:
+def store_field(run: Run, field_id: str) -> Job | None:
     """Store one capture with its labels. Its analysis runs next, ahead of the other files."""
     field = Field.objects.select_related("session__slide").get(id=field_id)
     run.report(Progress("Storing", 0, 0))
+    if field.declared:
+        return _store_agents_field(run, field)
     planned = _plan(field.session).fields[field.position]
     if planned.name != field.name:
         raise InputError(f"{field.name}: Hemolux was upgraded in mid-upload. Upload it again.")
@@ -128,6 +133,19 @@ def store_field(run: Run, field_id: str) -> Job:
         return request_analysis(field, model).job
 
 
+def _store_agents_field(run: Run, field: Field) -> Job | None:
+    """A worker analyses it only if its agent did not."""
+    require_unchanged(field.files.all())
+    _write(field, assemble_frames(field))
+    with run.succeeding():
+        field.stored_at = timezone.now()
+        field.save(update_fields=["stored_at", "capture"])
+        _take_back_dismissal(field.files.all())
+        if field.analyses.filter(is_current=True).exists():
+            return None
+        return request_analysis(field, first_model(field)).job
+
+
 def _take_back_dismissal(files: QuerySet[File]) -> None:
     """A retry has succeeded, so the slide no longer does without these."""
     files.exclude(dismissed_at=None).update(dismissed_at=None, dismissed_by=None)
@@ -152,6 +170,14 @@ def _write(field: Field, capture: Capture) -> None:
         "levels": [{"width": width, "height": height} for height, width in stored.levels],
         "display_range": stored.display_range,
     }
+    if "overlaps" not in (field.screening or {}):
+        screen_field(
+            field,
+            fingerprint=fingerprint(capture),
+            width=capture.width,
+            height=capture.height,
+            pixel_size_um=capture.optics.pixel_size_um,
+        )
 
 
 @lru_cache(maxsize=8)

@@ -6,6 +6,7 @@ from backend.accounts.models import User
 from backend.accounts.users import create_user
 from backend.serving.management.base import ServerCommand
 from backend.serving.server import DEFAULT_PORT, serve
+from backend.serving.supervisor import Child
 
 
 class Command(ServerCommand):
@@ -18,7 +19,10 @@ class Command(ServerCommand):
         )
 
     def handle(self, *args: Any, port: int, **options: Any) -> None:
-        serve(port, user_to_invite=self.user_to_invite)
+        serve(port, user_to_invite=self.user_to_invite, companions=self.companions)
+
+    def companions(self) -> list[Child]:
+        return []
 
     def user_to_invite(self) -> User | None:
         """The first admin, until an admin has a password and so can sign in without a link."""

@@ -1,0 +1,48 @@
+"""What an agent is told to run, and the files that it may fetch for that."""
+
+import base64
+from functools import lru_cache
+from pathlib import Path
+
+from backend.microscopes.models import Microscope
+from backend.registry.catalogue import read_file
+from backend.registry.models import Model
+from backend.registry.rollout import wanted_models
+from hardware_agent.protocol.messages import Deploy, FetchModel, ModelPart, WantedModel
+from hemolux.assays import get_assay
+from hemolux.errors import InputError
+from hemolux.optics.plan import CapturePlan
+
+PART_BYTES = 128 << 10
+
+
+def deploy_message(microscope: Microscope) -> Deploy:
+    """Plans go as they were made. The agent fits them to its array and its newest calibration."""
+    return Deploy(
+        models=tuple(
+            WantedModel(
+                assay=assay,
+                sha256=wanted.model.sha256,
+                title=wanted.model.card["title"],
+                size_bytes=wanted.model.path.stat().st_size,
+                plan=_plan(wanted.model.path),
+            )
+            for assay, wanted in wanted_models(microscope).items()
+        )
+    )
+
+
+def model_part(fetch: FetchModel) -> ModelPart:
+    with Model(sha256=fetch.sha256).path.open("rb") as file:
+        file.seek(fetch.offset)
+        content = base64.b64encode(file.read(PART_BYTES)).decode()
+    return ModelPart(sha256=fetch.sha256, offset=fetch.offset, content=content)
+
+
+@lru_cache(maxsize=64)
+def _plan(path: Path) -> CapturePlan | None:
+    model = read_file(path)
+    try:
+        return get_assay(model.manifest.assay).capture_plan(model)
+    except InputError:
+        return None

@@ -1,0 +1,3 @@
+from hardware_agent.cli import main
+
+main()

@@ -1,0 +1,47 @@
+"""What passes between the agent and its analysing process."""
+
+from collections import Counter
+from collections.abc import Iterable
+from pathlib import Path
+
+from hardware_agent.protocol.base import Wire
+from hardware_agent.protocol.deliveries import CropsNote, FieldNote, FileNote, ResultNote
+
+
+class Reading(Wire):
+    """What one field adds to its slide. With `advice`, it adds nothing.
+
+    `lines` sum up the slide as far as this field.
+    """
+
+    counts: dict[str, int] = {}
+    examined: dict[str, float] = {}
+    advice: str = ""
+    lines: tuple[str, ...] = ()
+    position: int | None = None
+    stage_um: tuple[float, float] | None = None
+
+
+class Task(Wire):
+    field: FieldNote
+    folder: Path
+    earlier: tuple[Reading, ...]
+
+
+class Outcome(Wire):
+    reading: Reading
+    deliveries: tuple[tuple[ResultNote | CropsNote, FileNote], ...] = ()
+
+    @classmethod
+    def failure(cls, cause: str) -> "Outcome":
+        advice = f"This PC could not analyse the field, so the server will. {cause}"
+        return cls(reading=Reading(advice=advice))
+
+
+def totals(readings: Iterable[Reading]) -> tuple[dict[str, int], dict[str, float]]:
+    counts: Counter[str] = Counter()
+    examined: Counter[str] = Counter()
+    for reading in readings:
+        counts.update(reading.counts)
+        examined.update(reading.examined)
+    return dict(counts), dict(examined)

@@ -1,0 +1,166 @@
+"""Every message of the agent's socket. Chunks are binary frames, and all the rest are JSON."""
+
+import struct
+from dataclasses import dataclass
+from typing import Annotated, Literal
+from uuid import UUID
+
+from pydantic import AwareDatetime, Field, TypeAdapter
+
+from hardware_agent.instrument.description import Description as Description
+from hardware_agent.instrument.description import Meters
+from hardware_agent.protocol import CHUNK_BYTES
+from hardware_agent.protocol.base import AssayName, Count, Sha256, Wire
+from hardware_agent.protocol.commands import Command, Operator
+from hardware_agent.protocol.deliveries import Offer
+from hardware_agent.protocol.status import Status
+from hemolux.optics.plan import CapturePlan
+
+_CHUNK_HEAD = struct.Struct(">16sI32s")
+
+
+class Hello(Wire):
+    type: Literal["hello"] = "hello"
+    agent_version: str = Field(max_length=40)
+
+
+class Described(Wire):
+    type: Literal["described"] = "described"
+    description: Description = Field(description="Without the position, which the status has")
+
+
+class Running(Wire):
+    """The agent has switched to a model. A `problem` says why it cannot capture for it."""
+
+    type: Literal["running"] = "running"
+    sha256: Sha256
+    since: AwareDatetime
+    problem: str = ""
+
+
+class FetchModel(Wire):
+    type: Literal["fetch_model"] = "fetch_model"
+    sha256: Sha256
+    offset: Count
+
+
+class Preview(Wire):
+    type: Literal["preview"] = "preview"
+    jpeg: str = Field(pattern=r"^[A-Za-z0-9+/=]*$", description="In base 64")
+    meters: Meters
+
+
+class Done(Wire):
+    type: Literal["done"] = "done"
+    id: Count
+    operator_id: str
+    error: str = ""
+
+
+@dataclass(frozen=True)
+class Chunk:
+    file: UUID
+    index: int
+    sha256: str
+    content: bytes
+
+    def pack(self) -> bytes:
+        head = _CHUNK_HEAD.pack(self.file.bytes, self.index, bytes.fromhex(self.sha256))
+        return head + self.content
+
+    @classmethod
+    def unpack(cls, frame: bytes) -> "Chunk":
+        if not 0 < len(frame) - _CHUNK_HEAD.size <= CHUNK_BYTES:
+            raise ValueError(f"a chunk holds 1 to {CHUNK_BYTES} bytes after its head")
+        file, index, digest = _CHUNK_HEAD.unpack_from(frame)
+        return cls(UUID(bytes=file), index, digest.hex(), frame[_CHUNK_HEAD.size :])
+
+
+class Welcome(Wire):
+    type: Literal["welcome"] = "welcome"
+    receipt_count: Count = Field(description="What has a higher receipt was lost in a restore")
+
+
+class WantedModel(Wire):
+    assay: AssayName
+    sha256: Sha256
+    title: str
+    size_bytes: Count
+    plan: CapturePlan | None = Field(description="null if the model does not state its light")
+
+
+class Deploy(Wire):
+    type: Literal["deploy"] = "deploy"
+    models: tuple[WantedModel, ...] = Field(description="One for each assay")
+
+
+class ModelPart(Wire):
+    type: Literal["model_part"] = "model_part"
+    sha256: Sha256
+    offset: Count
+    content: str = Field(description="In base 64")
+
+
+class Resume(Wire):
+    """The answer to an offer of which something is missing."""
+
+    type: Literal["resume"] = "resume"
+    offer: UUID
+    first_chunks: tuple[Count, ...] = Field(description="Where to start each of its files")
+
+
+class Synced(Wire):
+    type: Literal["synced"] = "synced"
+    chunk_count: Count = Field(description="How many more chunks have been dealt with, in order")
+
+
+class Receipt(Wire):
+    """All of an offer is synced to the server's disk."""
+
+    type: Literal["receipt"] = "receipt"
+    offer: UUID
+    number: Count
+
+
+class Refusal(Wire):
+    """The agent keeps the delivery, and offers it again later."""
+
+    type: Literal["refusal"] = "refusal"
+    offer: UUID
+    reason: str
+
+
+class Request(Wire):
+    type: Literal["request"] = "request"
+    id: Count
+    operator: Operator
+    command: Command
+
+
+class Watch(Wire):
+    """Someone is looking: send previews for `seconds` more."""
+
+    type: Literal["watch"] = "watch"
+    seconds: float
+
+
+class PreviewSeen(Wire):
+    type: Literal["preview_seen"] = "preview_seen"
+
+
+Up = Hello | Described | Status | Running | FetchModel | Offer | Preview | Done
+Down = (
+    Welcome
+    | Deploy
+    | ModelPart
+    | Resume
+    | Synced
+    | Receipt
+    | Refusal
+    | Request
+    | Watch
+    | PreviewSeen
+)
+
+UP: TypeAdapter[Up] = TypeAdapter(Annotated[Up, Field(discriminator="type")])
+DOWN: TypeAdapter[Down] = TypeAdapter(Annotated[Down, Field(discriminator="type")])

@@ -1,0 +1,34 @@
+"""A slide's raw counts, from the fields that the agent has analysed."""
+
+from hardware_agent.analysis.task import Reading, totals
+from hardware_agent.protocol.status import SlideStatus
+from hardware_agent.spool.spool import Spool, SpooledSlide
+
+
+def slide_status(spool: Spool, slide: SpooledSlide) -> SlideStatus:
+    note = slide.note
+    rows = spool.index.run(
+        "SELECT reading FROM fields WHERE slide = ? AND state != 'capturing' ORDER BY sequence",
+        str(note.id),
+    )
+    readings = [Reading.model_validate_json(row[0]) for row in rows if row[0]]
+    counts, examined = totals(readings)
+    return SlideStatus(
+        id=note.id,
+        accession_number=note.accession_number,
+        assay=note.assay,
+        model_sha256=note.model_sha256,
+        model_title=slide.model.title,
+        started_at=note.started_at,
+        is_open=slide.is_open,
+        field_count=len(rows),
+        pending_field_count=len(rows) - len(readings),
+        rejected_field_count=sum(bool(reading.advice) for reading in readings),
+        unsent_field_count=spool.index.value(
+            "SELECT count(DISTINCT field) FROM backlog WHERE slide = ?", str(note.id)
+        ),
+        counts=counts,
+        examined=examined,
+        lines=next((reading.lines for reading in reversed(readings) if reading.lines), ()),
+        advice=readings[-1].advice if readings else "",
+    )
