@@ -5,7 +5,12 @@ from urllib.parse import urlsplit
 
 from hardware_agent.durable import write_durably
 from hardware_agent.protocol import ENROL_PATH, SOCKET_PATH
-from hardware_agent.protocol.enrolment import ENROLMENT_FILE, Enrolled, EnrolmentRequest, is_loopback
+from hardware_agent.protocol.enrolment import (
+    ENROLMENT_FILE,
+    Enrolled,
+    EnrolmentRequest,
+    is_loopback,
+)
 from hemolux.errors import HemoluxError, InputError
 
 _SCHEMES = {"https": "https", "wss": "https", "http": "http", "ws": "http"}

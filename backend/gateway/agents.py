@@ -195,7 +195,9 @@ class AgentConsumer(RelayConsumer):
 
     def _sign_off(self) -> None:
         if self._status:
-            self._status = self._status.model_copy(update={"controller": None, "controller_id": None})
+            self._status = self._status.model_copy(
+                update={"controller": None, "controller_id": None}
+            )
             self._record_contact()
         self._row().update(connection=None)
 

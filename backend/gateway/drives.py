@@ -46,7 +46,9 @@ def import_export(folder: Path) -> Imported:
     except (OSError, ValueError) as error:
         raise InputError(f"{folder}: the export is damaged. Export it again.") from error
     if head.version != VERSION:
-        raise InputError(f"{folder}: it is of protocol {head.version}, and the server of {VERSION}.")
+        raise InputError(
+            f"{folder}: it is of protocol {head.version}, and the server of {VERSION}."
+        )
     if not (microscope := Microscope.objects.filter(id=head.microscope).first()):
         raise InputError(f"{folder}: its microscope is not one of this server's.")
     done = Imported(microscope)

@@ -87,7 +87,9 @@ class _Staged(Transfer):
 
     def __init__(self, microscope: Microscope, offer: Offer, parcel: Parcel) -> None:
         if len(offer.files) != 1 or offer.files[0].size_bytes > parcel.max_bytes:
-            raise TooLargeError(f"A {offer.note.kind} is one file of {parcel.max_bytes:,} B or less.")
+            raise TooLargeError(
+                f"A {offer.note.kind} is one file of {parcel.max_bytes:,} B or less."
+            )
         self.offer, self._parcel, self._file = offer, parcel, offer.files[0]
         self._path = settings.DATA_DIR / "incoming" / str(microscope.id) / str(self._file.id)
         held = self._path.stat().st_size // CHUNK_BYTES if self._path.exists() else 0

@@ -92,7 +92,10 @@ class CropsParcel(Parcel):
             raise InputError("The result that these crops belong to has not arrived.")
         side = self._note.crop_px
         crops = []
-        with reading("A sheet of crops"), Image.open(io.BytesIO(content), formats=["JPEG"]) as sheet:
+        with (
+            reading("A sheet of crops"),
+            Image.open(io.BytesIO(content), formats=["JPEG"]) as sheet,
+        ):
             if sheet.size != (side, side * len(self._ids)):
                 raise InputError("A sheet of crops is not of the size that it was declared to be.")
             for row, id in enumerate(self._ids):

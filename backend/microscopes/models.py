@@ -23,9 +23,9 @@ class Microscope(Record):
     site = models.ForeignKey(Site, models.PROTECT)
     name = models.CharField(max_length=120)
 
-    code_sha256 = models.CharField(max_length=64, unique=True, null=True)
+    code_sha256 = models.CharField(max_length=64, unique=True, null=True)  # noqa: DJ001
     code_expires_at = models.DateTimeField(null=True)
-    credential_sha256 = models.CharField(max_length=64, unique=True, null=True)
+    credential_sha256 = models.CharField(max_length=64, unique=True, null=True)  # noqa: DJ001
     enrolled_at = models.DateTimeField(null=True, help_text="null until enrolled, or once revoked")
 
     connection = models.UUIDField(null=True, help_text="Names the agent's open socket")

@@ -6,6 +6,7 @@ from django.conf import settings
 from django.db.models import Max
 from django.http import Http404
 from drf_spectacular.utils import extend_schema
+from pydantic import RootModel
 from rest_framework import mixins
 from rest_framework.decorators import action
 from rest_framework.exceptions import PermissionDenied
@@ -23,6 +24,10 @@ from backend.microscopes.models import Microscope
 from hardware_agent.protocol.enrolment import is_loopback
 from hardware_agent.protocol.messages import Description
 from hemolux.optics.calibration import CalibrationSummary
+
+
+class CalibrationHistory(RootModel[list[CalibrationSummary]]):
+    """Newest first."""
 
 
 class MicroscopeFilter(Filters):
@@ -58,7 +63,7 @@ class MicroscopeViewSet(
             raise Http404
         return Response(instrument)
 
-    @extend_schema(responses=list[CalibrationSummary])
+    @extend_schema(responses=CalibrationHistory)
     @action(detail=True, pagination_class=None, filter_backends=[])
     def calibrations(self, request: Request, pk: UUID) -> Response:
         """Every calibration, newest first."""

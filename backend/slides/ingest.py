@@ -98,7 +98,7 @@ def receive_chunk(file_id: UUID, index: int, content: bytes, *, sha256: str) -> 
 
 
 def receive_chunks(file_id: UUID, pieces: Sequence[Piece]) -> File:
-    """Keep chunks of one file. A repeat changes nothing, and other bytes in its place are refused."""
+    """Keep chunks of one file. A repeat changes nothing, and other bytes are refused."""
     require_sound(pieces)
     # The lock covers the write, so that two senders cannot mix their bytes in one chunk.
     with transaction.atomic():

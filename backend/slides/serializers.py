@@ -80,7 +80,9 @@ class ProblemSerializer(serializers.Serializer[Any]):
 
 
 class SessionSerializer(serializers.ModelSerializer[Session]):
-    created_by = serializers.CharField(source="created_by.username", read_only=True, allow_null=True)
+    created_by = serializers.CharField(
+        source="created_by.username", read_only=True, allow_null=True
+    )
     is_from_agent = serializers.BooleanField(read_only=True)
     optics = pydantic_field(Optics, read_only=True)
     files = FileSerializer(many=True, read_only=True)

@@ -76,7 +76,9 @@ class Conversation:
                     self._preview_seen.set()
                 case messages.Deploy() | messages.ModelPart():
                     self._model_news.put_nowait(message)
-                case messages.Resume() | messages.Synced() | messages.Receipt() | messages.Refusal():
+                case (
+                    messages.Resume() | messages.Synced() | messages.Receipt() | messages.Refusal()
+                ):
                     self._sender.hear(message)
 
     async def _perform(self, request: messages.Request) -> None:

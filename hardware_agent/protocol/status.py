@@ -8,7 +8,6 @@ from pydantic import AwareDatetime, Field
 from hardware_agent.drivers.interfaces import Position
 from hardware_agent.protocol.base import AssayName, Count, Sha256, Wire
 
-
 Activity = Literal["idle", "capturing", "moving", "focusing", "calibrating"]
 
 

@@ -91,12 +91,16 @@ class Agent:
 
         def is_ready():
             row = self.as_reported()
-            return row["is_online"] and set(ASSAY_NAMES) <= set((row["status"] or {}).get("models", ()))
+            return row["is_online"] and set(ASSAY_NAMES) <= set(
+                (row["status"] or {}).get("models", ())
+            )
 
         wait_for(is_ready)
 
     def remote(self, client=None):
-        return closing(Remote(self._server.url, client or self._server.admin, self.microscope["id"]))
+        return closing(
+            Remote(self._server.url, client or self._server.admin, self.microscope["id"])
+        )
 
     def capture_slide(self, accession_number, *, assay="thick", **capture):
         """Capture a slide from the browser's socket, and return its id once the server has it."""
