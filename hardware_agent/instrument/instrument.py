@@ -5,15 +5,13 @@ from collections.abc import Generator, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-import numpy as np
-
-from hardware_agent.drivers.interfaces import DeviceError, Levels, Position, Stage
+from hardware_agent.drivers.interfaces import Levels, Position, Stage
 from hardware_agent.instrument.autofocus import autofocus
 from hardware_agent.instrument.calibration_run import CalibrationRun, steps_for
 from hardware_agent.instrument.calibration_store import CalibrationStore
 from hardware_agent.instrument.config import InstrumentConfig
 from hardware_agent.instrument.description import Description
-from hardware_agent.instrument.devices import Opener
+from hardware_agent.instrument.devices import Devices, Opener
 from hardware_agent.instrument.frames import Frame, stack_exposure_ms, take_frames
 from hardware_agent.instrument.preview import Preview, preview_of
 from hardware_agent.instrument.rig import Metered, Rig
@@ -28,16 +26,16 @@ BUSY_TIMEOUT_S = 30
 
 
 class Instrument:
-    """Any error puts the LEDs out. After a device fails, the next call opens them all again."""
+    """Any error puts the LEDs out."""
 
-    def __init__(self, config: InstrumentConfig, folder: Path) -> None:
+    def __init__(self, devices: Devices, folder: Path) -> None:
         self.calibrations = CalibrationStore(folder / "calibrations")
-        self._config = config
+        latest = next(iter(self.calibrations.history()), None)
+        parts = (devices.camera.sensor.shape, len(devices.light.lights))
+        fits = latest and (latest.shape, len(latest.led_gains)) == parts
+        self.rig = Rig(devices, latest if fits else None)
         # Not tied to a thread: a capture may be advanced by one and closed by another.
         self._lock = threading.Lock()
-        self._exits = ExitStack()
-        self.rig = self._connect()
-        self._is_connected = True
         self._wanted: Levels = self.rig.dark
         self._scan = Scan(self.rig.devices)
         self._unit_ms: float | None = None
@@ -48,15 +46,15 @@ class Instrument:
     @classmethod
     @contextmanager
     def open(cls, config: InstrumentConfig, folder: Path) -> Iterator["Instrument"]:
-        instrument = cls(config, folder)
-        try:
-            yield instrument
-        finally:
-            # Let a frame under way finish, so that the last word to the LEDs is "off".
-            is_held = instrument._lock.acquire(timeout=BUSY_TIMEOUT_S)
-            instrument._exits.close()
-            if is_held:
-                instrument._lock.release()
+        with ExitStack() as exits:
+            instrument = cls(Opener(config, exits).everything(), folder)
+            try:
+                yield instrument
+            finally:
+                # Let a frame under way finish, so that the last word to the LEDs is "off".
+                if instrument._lock.acquire(timeout=BUSY_TIMEOUT_S):
+                    exits.close()
+                    instrument._lock.release()
 
     def describe(self) -> Description:
         rig, devices = self.rig, self.rig.devices
@@ -167,15 +165,6 @@ class Instrument:
             rig.calibration = calibration.summary
             return calibration.summary
 
-    def _connect(self) -> Rig:
-        with ExitStack() as exits:
-            devices = Opener(self._config, exits).everything()
-            latest = next(iter(self.calibrations.history()), None)
-            parts = (devices.camera.sensor.shape, len(devices.light.lights))
-            fits = latest and (latest.shape, len(latest.led_gains)) == parts
-            self._exits = exits.pop_all()
-        return Rig(devices, latest if fits else None)
-
     def _note_position(self) -> None:
         stage = self.rig.devices.stage
         self._position = stage.position() if stage else None
@@ -186,18 +175,11 @@ class Instrument:
         if not self._lock.acquire(timeout=BUSY_TIMEOUT_S):
             raise InputError("The microscope is busy. Wait for its work to end.")
         try:
-            if not self._is_connected:
-                self.rig, self._is_connected = self._connect(), True
-                self._wanted = self.rig.dark
             yield self.rig
             self.rig.show(self._wanted)
-        except BaseException as error:
-            self._wanted = np.zeros_like(self._wanted)
-            if isinstance(error, DeviceError):
-                self._is_connected = False
-                self._exits.close()
-            else:
-                self.rig.put_out()
+        except BaseException:
+            self._wanted = self.rig.dark
+            self.rig.put_out()
             raise
         finally:
             self._capturing = None
