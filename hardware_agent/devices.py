@@ -37,14 +37,17 @@ class Devices:
 
     @property
     def description(self) -> Description | None:
-        return self._instrument.describe() if self._instrument else None
+        instrument = self._instrument
+        return instrument.describe() if instrument else None
 
     def try_opening(self) -> None:
         with suppress(HemoluxError):
             self._open()
 
     def close(self) -> None:
-        self._opened.close()
+        with self._lock:
+            self._instrument = None
+            self._opened.close()
 
     @contextmanager
     def in_use(self, *, is_urgent: bool = True) -> Iterator[Instrument]:
@@ -55,9 +58,12 @@ class Devices:
         try:
             yield instrument
         except DeviceError as error:
-            self._note_problem(str(error))
+            if instrument is self._instrument:
+                self._note_problem(str(error))
+                self.close()
             raise
-        self._note_problem("")
+        if instrument is self._instrument:
+            self._note_problem("")
 
     def note_calibrations(self, instrument: Instrument) -> None:
         self._unfit = {}
@@ -66,10 +72,10 @@ class Devices:
 
     def why_unfit(self, model: WantedModel) -> str:
         """Why the microscope cannot give a model's light, as far as that is known."""
-        unfit = self._unfit
-        if model.sha256 not in unfit and self._instrument and model.plan:
+        unfit, instrument = self._unfit, self._instrument
+        if model.sha256 not in unfit and instrument and model.plan:
             try:
-                self._instrument.frames_of(model.plan)
+                instrument.frames_of(model.plan)
                 unfit[model.sha256] = ""
             except HemoluxError as error:
                 unfit[model.sha256] = str(error)

@@ -13,6 +13,7 @@ from hardware_agent.models import model_path
 from hardware_agent.protocol.deliveries import CropsNote, FileNote, ResultNote
 from hardware_agent.protocol.frames import open_frames
 from hardware_agent.protocol.results import PAINTED_LIGHT, FieldResult, kept_score
+from hardware_agent.protocol.status import Coverage, Summary
 from hemolux.assays import get_assay
 from hemolux.assays.interface import Analysis
 from hemolux.clinical import overlap
@@ -85,7 +86,7 @@ def _reading(task: Task, result: FieldResult, model: Model) -> Reading:
         position=task.field.position,
         stage_um=task.field.stage_um,
     )
-    return reading.model_copy(update={"lines": _lines(task, reading, model)})
+    return reading.model_copy(update={"summary": _summary(task, reading, model)})
 
 
 def _ground(
@@ -116,7 +117,7 @@ def _result(path: Path) -> FieldResult:
     return FieldResult.unpack(path.read_bytes()).model_copy(update={"analysis": Analysis()})
 
 
-def _lines(task: Task, reading: Reading, model: Model) -> tuple[str, ...]:
+def _summary(task: Task, reading: Reading, model: Model) -> Summary:
     counts, examined = totals([*task.earlier, reading])
     manifest = model.manifest
     tally = Tally(
@@ -126,5 +127,12 @@ def _lines(task: Task, reading: Reading, model: Model) -> tuple[str, ...]:
         calibration=manifest.card.calibration_for(simulated_slide=task.field.optics.simulated),
     )
     result = get_assay(manifest.assay).summarise(tally)
-    call = result.call.replace("_", " ").capitalize()
-    return (f"{call}. {result.reason}", *map(str, result.lines), *map(str, result.notes))
+    so_far = result.coverage
+    return Summary(
+        call=result.call.value,
+        reason=str(result.reason),
+        lines=(*map(str, result.lines), *map(str, result.notes)),
+        coverage=so_far
+        and Coverage(name=str(so_far.name), examined=so_far.examined, needed=so_far.needed),
+        simulated=task.field.optics.simulated,
+    )

@@ -6,18 +6,19 @@ from pathlib import Path
 
 from hardware_agent.protocol.base import Wire
 from hardware_agent.protocol.deliveries import CropsNote, FieldNote, FileNote, ResultNote
+from hardware_agent.protocol.status import Summary
 
 
 class Reading(Wire):
     """What one field adds to its slide. With `advice`, it adds nothing.
 
-    `lines` sum up the slide as far as this field.
+    `summary` is of the slide as far as this field.
     """
 
     counts: dict[str, int] = {}
     examined: dict[str, float] = {}
     advice: str = ""
-    lines: tuple[str, ...] = ()
+    summary: Summary | None = None
     position: int | None = None
     stage_um: tuple[float, float] | None = None
 

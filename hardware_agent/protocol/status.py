@@ -22,6 +22,22 @@ class SpoolStatus(Wire):
     refusals: tuple[str, ...] = Field((), description="Why the server turned deliveries down")
 
 
+class Coverage(Wire):
+    name: str
+    examined: Count
+    needed: Count
+
+
+class Summary(Wire):
+    """The assay's reading of a slide's unreviewed counts, under its default rules."""
+
+    call: Literal["positive", "negative", "insufficient", "needs_review"]
+    reason: str
+    lines: tuple[str, ...]
+    coverage: Coverage | None
+    simulated: bool
+
+
 class SlideStatus(Wire):
     """A slide, with the raw counts of the fields that the agent has analysed."""
 
@@ -38,7 +54,9 @@ class SlideStatus(Wire):
     unsent_field_count: Count
     counts: dict[str, int] = Field(description="Unreviewed findings by class")
     examined: dict[str, float]
-    lines: tuple[str, ...] = Field((), description="The assay's reading of those counts")
+    summary: Summary | None = Field(
+        description="null until a field counts, or while one is pending"
+    )
     advice: str = Field("", description="What was wrong with the last field, and what to do")
 
 

@@ -13,6 +13,7 @@ def slide_status(spool: Spool, slide: SpooledSlide) -> SlideStatus:
     )
     readings = [Reading.model_validate_json(row[0]) for row in rows if row[0]]
     counts, examined = totals(readings)
+    summaries = [reading.summary for reading in readings if reading.summary]
     return SlideStatus(
         id=note.id,
         accession_number=note.accession_number,
@@ -29,6 +30,6 @@ def slide_status(spool: Spool, slide: SpooledSlide) -> SlideStatus:
         ),
         counts=counts,
         examined=examined,
-        lines=next((reading.lines for reading in reversed(readings) if reading.lines), ()),
+        summary=summaries[-1] if summaries and len(readings) == len(rows) else None,
         advice=readings[-1].advice if readings else "",
     )

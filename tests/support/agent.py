@@ -8,11 +8,13 @@ import json
 import re
 import subprocess
 import sys
-from contextlib import closing
+import time
+from contextlib import contextmanager
 from pathlib import Path
 
 from websockets.sync.client import connect
 
+from hemolux.assays import ASSAY_NAMES
 from tests.support.waiting import PATIENCE_SECONDS, wait_for
 
 COMMAND = [sys.executable, "-m", "hardware_agent"]
@@ -87,7 +89,6 @@ class Agent:
 
     def wait_until_ready(self):
         """Until it is online, and has a model for every assay."""
-        from hemolux.assays import ASSAY_NAMES
 
         def is_ready():
             row = self.as_reported()
@@ -98,9 +99,7 @@ class Agent:
         wait_for(is_ready)
 
     def remote(self, client=None):
-        return closing(
-            Remote(self._server.url, client or self._server.admin, self.microscope["id"])
-        )
+        return open_remote(self._server.url, client or self._server.admin, self.microscope["id"])
 
     def capture_slide(self, accession_number, *, assay="thick", **capture):
         """Capture a slide from the browser's socket, and return its id once the server has it."""
@@ -119,26 +118,32 @@ class Agent:
         return slide["id"]
 
 
+@contextmanager
+def open_remote(server_url, client, microscope_id):
+    cookie = "; ".join(f"{name}={value}" for name, value in client.cookies.items())
+    with connect(
+        f"{server_url.replace('http', 'ws', 1)}/ws/v1/microscope/?id={microscope_id}",
+        origin=server_url,
+        additional_headers={"Cookie": cookie},
+        proxy=None,
+        max_queue=None,
+    ) as socket:
+        yield Remote(socket)
+
+
 class Remote:
     """A microscope page's socket. `latest` holds the newest message of each type."""
 
-    def __init__(self, server_url, client, microscope_id):
-        cookie = "; ".join(f"{name}={value}" for name, value in client.cookies.items())
-        self.socket = connect(
-            f"{server_url.replace('http', 'ws', 1)}/ws/v1/microscope/?id={microscope_id}",
-            origin=server_url,
-            additional_headers={"Cookie": cookie},
-            proxy=None,
-            max_queue=None,
-        )
+    def __init__(self, socket):
+        self.socket = socket
         self.latest = {}
         self._asked = 0
 
-    def close(self):
-        self.socket.close()
-
     def until(self, type, condition=lambda message: True):
+        # Previews keep coming, so the deadline covers the whole wait.
+        deadline = time.monotonic() + PATIENCE_SECONDS
         while not (type in self.latest and condition(self.latest[type])):
+            assert time.monotonic() < deadline, f"gave up at {self.latest.get(type)}"
             message = json.loads(self.socket.recv(PATIENCE_SECONDS))
             self.latest[message["type"]] = message
         return self.latest[type]
