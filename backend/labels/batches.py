@@ -75,7 +75,11 @@ class _Checker:
         rows = Label.objects.filter(id__in={each["id"] for each in labels})
         self._field_of = dict(rows.values_list("id", "field"))
         # An import may have brought a name that the site lacks, and undoing must restore it.
-        self._classes_held = set(rows.values_list("id", "class_name"))
+        self._held = {
+            (id, kind, name)
+            for id, *names in rows.values_list("id", "class_name", "species", "stage")
+            for kind, name in zip(ClassKind, names, strict=True)
+        }
         repeats = Label.objects.filter(version__in={each["version"] for each in labels})
         self._label_of = dict(repeats.values_list("version", "id"))
 
@@ -86,11 +90,11 @@ class _Checker:
         ):
             raise IdTakenError
         _check_place(label)
-        needs_class = label.class_name or label.verdict == Verdict.CONFIRMED
-        if needs_class and (label.id, label.class_name) not in self._classes_held:
-            self._require(label.field, ClassKind.CLASS, label.class_name)
-        for kind, name in ((ClassKind.SPECIES, label.species), (ClassKind.STAGE, label.stage)):
-            if name:
+        if label.verdict == Verdict.CONFIRMED and not label.class_name:
+            raise InputError("A confirmed label needs a class.")
+        names = (label.class_name, label.species, label.stage)
+        for kind, name in zip(ClassKind, names, strict=True):
+            if name and (label.id, kind, name) not in self._held:
                 self._require(label.field, kind, name)
         return label
 

@@ -27,19 +27,29 @@ def lock_slides(ids: Iterable[UUID]) -> None:
     list(Slide.objects.select_for_update().filter(id__in=ids).order_by("id").values_list("id"))
 
 
-def _imported(label: fields.Label, **origin: Any) -> Label:
-    label_id = uuid.uuid4()
-    # Files have one column for both, so there a verdict takes the place of the class.
-    is_verdict = label.class_name in (fields.UNSURE, fields.ARTEFACT)
-    return Label(
-        id=label_id,
-        version=label_id,
-        class_name="" if is_verdict else label.class_name,
-        verdict=label.class_name if is_verdict else Verdict.CONFIRMED,
-        source=LabelSource.IMPORTED,
-        **{name: getattr(label, name) for name in PLACE},
-        **origin,
-    )
+def _insert(labels: Iterable[fields.Label], like: Label) -> None:
+    """First versions, alike but for what a file says. A model for each would take far longer."""
+    database = transaction.get_connection()
+    columns = [column for column in Label._meta.concrete_fields if not column.primary_key]
+    shared = {
+        column.name: column.get_db_prep_save(getattr(like, column.attname), database)
+        for column in columns
+    }
+    id_column = Label._meta.get_field("id")
+
+    def row(label: fields.Label) -> tuple[Any, ...]:
+        values = shared | {name: getattr(label, name, "") for name in (*PLACE, "species", "stage")}
+        values["id"] = values["version"] = id_column.get_db_prep_save(uuid.uuid4(), database)
+        # Files have one column for both, so there a verdict takes the place of the class.
+        is_verdict = label.class_name in (fields.UNSURE, fields.ARTEFACT)
+        values["verdict" if is_verdict else "class_name"] = label.class_name
+        return tuple(values.values())
+
+    names = ", ".join(database.ops.quote_name(str(column.column)) for column in columns)
+    slots = ", ".join(["%s"] * len(columns))
+    with database.cursor() as cursor:
+        statement = f"INSERT INTO {Label._meta.db_table} ({names}) VALUES ({slots})"
+        cursor.executemany(statement, map(row, labels))
 
 
 @transaction.atomic
@@ -48,9 +58,8 @@ def import_labels(
 ) -> None:
     lock_slides([field.session.slide_id])
     by_expert = member_sites(author, Role.EXPERT).filter(id=field.session.slide.site_id).exists()
-    Label.objects.bulk_create(
-        _imported(label, field=field, author=author, by_expert=by_expert) for label in labels
-    )
+    source = LabelSource.IMPORTED
+    _insert(labels, Label(field=field, author=author, by_expert=by_expert, source=source))
     add_marks(
         [
             Mark(field=field, kind=MarkKind.COMPLETE, class_name=name, author=author)

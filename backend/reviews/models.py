@@ -26,7 +26,7 @@ class Sample(Record):
     )
     created_by = models.ForeignKey(User, models.PROTECT)
     closed_at = models.DateTimeField(
-        null=True, help_text="Its answers may be known from then on, so it takes no more readers"
+        null=True, help_text="Its answers may be known, so it takes no more readers"
     )
 
 

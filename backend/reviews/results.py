@@ -140,6 +140,7 @@ def _relabel(item: Item, answer: str, author: User) -> None:
         content = found or {"class_name": item.sample.categories[0], "x": item.x, "y": item.y}
         label = Label(id=item.finding or uuid.uuid4(), finding=item.finding, **content)
     label.field_id, label.author = item.field_id, author
+    label.finding = item.finding or label.finding
     # A label that agrees already keeps its finer class, species and stage.
     if answer_of(label, signs_of(get_assay(item.sample.assay))) != answer:
         if answer == NEGATIVE:

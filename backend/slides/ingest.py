@@ -36,6 +36,7 @@ from backend.microscopes.models import Microscope
 from backend.slides.models import AWAITED, Chunk, Field, File, FileState, Session, Slide
 from hardware_agent.protocol.messages import Chunk as Piece
 from hemolux.errors import InputError
+from hemolux.formats.plan import guides_plan
 
 MAX_UPLOAD_BYTES = 20 * 10**9
 MAX_FILES = 50_000
@@ -236,7 +237,7 @@ def add_files(
             name=file.name,
             size_bytes=file.size_bytes,
             sha256=file.sha256,
-            guides_plan=file.name.lower().endswith((".csv", ".toml")),
+            guides_plan=guides_plan(file.name),
         )
         for position, file in enumerate(files, first_position)
     ]

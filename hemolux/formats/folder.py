@@ -8,10 +8,11 @@ from functools import partial
 from pathlib import Path
 
 from hemolux.errors import InputError
-from hemolux.fields import LabelledField
+from hemolux.fields import ARTEFACT, LabelledField
 from hemolux.formats.images import IMAGE_SUFFIXES, is_image_name
-from hemolux.formats.labels import check_labels
-from hemolux.formats.names import is_hidden
+from hemolux.formats.label_file import Canvas, ImageLabels, renamed
+from hemolux.formats.label_files import LABEL_SUFFIXES
+from hemolux.formats.names import is_hidden, suffix_of
 from hemolux.formats.outlines import OutlinedField, outlines_beside
 from hemolux.formats.plan import FRAMES, LABELS, SETUP, FolderPlan, PlannedField, Planner
 from hemolux.formats.setup import Setup
@@ -20,7 +21,9 @@ from hemolux.optics.capture import Capture
 __all__ = [
     "FolderPlan",
     "PlannedField",
+    "files_below",
     "find_fields",
+    "folder_labels",
     "labelled_fields",
     "plan_folder",
     "read_folder",
@@ -34,29 +37,50 @@ def plan_folder(files: Mapping[str, Path], *, overrides: Setup | None = None) ->
 
 def read_folder(root: str | Path, *, overrides: Setup | None = None) -> FolderPlan:
     root = Path(root)
-    return Planner(_files_below(root), overrides, top_name=root.resolve().name).plan()
+    return Planner(files_below(root), overrides, top_name=root.resolve().name).plan()
 
 
 def labelled_fields(
     root: str | Path, *, overrides: Setup | None = None, exposures: int | None = None
 ) -> list[LabelledField]:
-    """The fields that labels.csv mentions. Any problem raises, since it would skew training."""
+    """The fields that the label files mention."""
+    return [
+        _labelled(field, exposures)
+        for planned in _with_labels(root, overrides)
+        for field in planned.split_cells()
+    ]
+
+
+def folder_labels(root: str | Path, *, overrides: Setup | None = None) -> dict[str, ImageLabels]:
+    """By field, in pixels, and with each image's size."""
+    images = {}
+    for field in _with_labels(root, overrides):
+        size = field.read_size()
+        labels = field.canvas.place(field.labels or (), field.name, *size)
+        images[field.name] = ImageLabels(labels, field.slide, Canvas(size))
+    return images
+
+
+def _with_labels(root: str | Path, overrides: Setup | None) -> list[PlannedField]:
+    """Any problem raises, since it would skew training."""
     plan = read_folder(root, overrides=overrides)
     if plan.problems:
         raise InputError(plan.problems[0][1])
-    fields = [
-        _labelled(field, exposures)
-        for planned in plan.fields
-        if planned.labels is not None
-        for field in planned.split_cells()
-    ]
+    fields = [field for field in plan.fields if field.labels is not None]
     if not fields:
-        raise InputError(f"{root}: no labelled images. The folder needs a {LABELS} naming them.")
+        raise InputError(
+            f"{root}: no labelled images. The folder needs a {LABELS} naming them, or labels as "
+            "COCO, Pascal VOC, YOLO, CVAT XML or GeoJSON."
+        )
     return fields
 
 
 def _labelled(field: PlannedField, exposures: int | None) -> LabelledField:
-    parts = (field.name, partial(_open_checked, field, exposures), field.labels or (), field.slide)
+    labels = field.labels or ()
+    if field.canvas.is_relative:
+        labels = field.canvas.place(labels, field.name, *field.read_size())
+    objects = renamed(labels, {ARTEFACT: ""})
+    parts = (field.name, partial(_open_checked, field, exposures), objects, field.slide)
     stem = Path(field.name).name if field.has_file_per_frame else Path(field.name).stem
     outlines = None if field.cell else outlines_beside(field.files[0][1], stem)
     return OutlinedField(*parts, outlines_path=outlines) if outlines else LabelledField(*parts)
@@ -64,7 +88,7 @@ def _labelled(field: PlannedField, exposures: int | None) -> LabelledField:
 
 def _open_checked(field: PlannedField, exposures: int | None) -> Capture:
     capture = field.open(exposures=exposures)
-    check_labels(field.labels, capture)
+    field.labels_in(capture)
     return capture
 
 
@@ -83,8 +107,12 @@ def find_fields(
     for path in dict.fromkeys(map(Path, inputs)):
         cause = None
         if path.is_dir():
-            files = _files_below(path)
-            files = {name: file for name, file in files.items() if file.name.casefold() != LABELS}
+            files = files_below(path)
+            files = {
+                name: file
+                for name, file in files.items()
+                if file.name.casefold() != LABELS and suffix_of(name) not in LABEL_SUFFIXES
+            }
             plans.append((path, Planner(files, overrides, top_name=path.resolve().name).plan()))
             cause = None if any(map(is_image_name, files)) else "the folder holds no images"
         elif not path.exists():
@@ -114,7 +142,7 @@ def find_fields(
     return whole
 
 
-def _files_below(root: Path) -> dict[str, Path]:
+def files_below(root: Path) -> dict[str, Path]:
     if not root.is_dir():
         raise InputError(f"{root}: {'not a folder' if root.exists() else 'no such folder'}")
 

@@ -119,6 +119,11 @@ def open_frames(
     return _described(Capture(pixels, first.optics, name=name), setup, lights)
 
 
+def upright_size(path: Path, name: str, setup: Setup, light_count: int) -> tuple[int, int]:
+    header, _ = _open_header(path, name, setup, light_count)
+    return header.width, header.height
+
+
 def _grey(channels: NDArray[Any], name: str) -> NDArray[Any]:
     """Camera software often saves a grey frame as three equal channels."""
     if not all(np.array_equal(channel, channels[0]) for channel in channels[1:]):
@@ -128,7 +133,7 @@ def _grey(channels: NDArray[Any], name: str) -> NDArray[Any]:
 
 def _described(capture: Capture, setup: Setup, lights: Sequence[Light]) -> Capture:
     optics = Setup.of(capture.optics).overridden_by(setup).optics
-    return replace(capture, optics=optics, lights=tuple(lights))
+    return replace(capture, optics=optics, lights=tuple(lights) or capture.lights)
 
 
 def _open_header(path: Path, name: str, setup: Setup, light_count: int) -> tuple[Capture, bool]:

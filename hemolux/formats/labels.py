@@ -1,29 +1,20 @@
 """labels.csv, and the findings files that share its columns."""
 
-import csv
 import sys
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from itertools import starmap
 from pathlib import Path
 from typing import TextIO
 
-from hemolux.errors import InputError
 from hemolux.fields import Finding, Label
-from hemolux.formats.tables import Row, Table, as_spreadsheet_text
-from hemolux.optics.capture import Capture
+from hemolux.formats.label_file import DescribedLabel, ImageLabels, LabelFile
+from hemolux.formats.tables import Row, Table, write_rows
 
 _PLACE = ("x", "y", "width", "height")
+_DESCRIPTION = ("species", "stage")
 
 
-@dataclass(frozen=True)
-class LabelTable:
-    """Labels and slides by file name as typed. No labels means a field with nothing in it."""
-
-    labels: dict[str, tuple[Label, ...]]
-    slides: dict[str, str]
-
-
-def read_labels(path: str | Path, *, name: str | None = None) -> LabelTable:
+def read_labels(path: str | Path, *, name: str | None = None) -> LabelFile:
     """Read labels or findings. One bad row refuses the file, so no field is half labelled."""
     table = Table(
         Path(path),
@@ -31,6 +22,7 @@ def read_labels(path: str | Path, *, name: str | None = None) -> LabelTable:
         texts=("file", "class", "slide"),
         numbers=_PLACE,
         required=("file", "class"),
+        extras=_DESCRIPTION,
     )
     labels: dict[str, list[Label]] = {}
     slides: dict[str, str] = {}
@@ -48,7 +40,8 @@ def read_labels(path: str | Path, *, name: str | None = None) -> LabelTable:
             slide = spellings.setdefault(slide.casefold(), slide)
             if slides.setdefault(file, slide) != slide:
                 raise row.error(f"{file} is on slide {slide} here, and on {slides[file]} above")
-    return LabelTable({file: tuple(found) for file, found in labels.items()}, slides)
+    images = {file: ImageLabels(tuple(found), slides.get(file)) for file, found in labels.items()}
+    return LabelFile(table.name, "csv", images)
 
 
 def _parse_label(row: Row) -> Label | None:
@@ -67,19 +60,28 @@ def _parse_label(row: Row) -> Label | None:
             raise row.error("width and height cannot be negative")
     if not class_name and x is not None:
         raise row.error("there is a place but no class")
+    if class_name and any(map(row.cells.get, _DESCRIPTION)):
+        return DescribedLabel(class_name, x, y, width, height, *map(row.word, _DESCRIPTION))
     return Label(class_name, x, y, width, height) if class_name else None
 
 
-def check_labels(labels: Iterable[Label] | None, capture: Capture) -> None:
-    """Refuse a label whose centre is outside the image. Its box may run past the edge."""
-    for label in labels or ():
-        if label.x is None or label.y is None:
-            continue
-        if not (0 <= label.x <= capture.width and 0 <= label.y <= capture.height):
-            raise InputError(
-                f"{capture.name}: the {label.class_name} label at x={label.x:g}, y={label.y:g} is "
-                f"outside the image, which is {capture.width} × {capture.height} pixels"
-            )
+def write_labels(stream: TextIO, images: Mapping[str, ImageLabels]) -> None:
+    write_rows(
+        stream,
+        ["file", "class", *_PLACE, "slide", *_DESCRIPTION],
+        (
+            [
+                *(file, label.class_name, *(_plain(getattr(label, column)) for column in _PLACE)),
+                *(image.slide or "", *(getattr(label, column, "") for column in _DESCRIPTION)),
+            ]
+            for file, image in images.items()
+            for label in image.labels or [Label("")]
+        ),
+    )
+
+
+def _plain(number: float | None) -> float | str:
+    return "" if number is None else float(number)
 
 
 def write_findings(stream: TextIO, rows: Iterable[tuple[str, Finding | None]]) -> None:
@@ -87,13 +89,10 @@ def write_findings(stream: TextIO, rows: Iterable[tuple[str, Finding | None]]) -
 
     No finding, or one with no class, is a field with nothing in it.
     """
-    plain = csv.writer(stream, lineterminator="\n")
-    quoted = csv.writer(stream, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC)
-    plain.writerow(["file", "class", *_PLACE, "score"])
-    for file, finding in rows:
+
+    def cells(file: str, finding: Finding | None) -> list[str | float]:
         name = finding.class_name if finding else ""
-        texts = [as_spreadsheet_text(file), as_spreadsheet_text(name)]
         place = [round(float(getattr(finding, column)), 2) if name else "" for column in _PLACE]
-        # Some spreadsheets split cells at these, and what follows could be a formula.
-        writer = quoted if {";", "\t"} & set("".join(texts)) else plain
-        writer.writerow([*texts, *place, round(float(finding.score), 6) if finding else ""])
+        return [file, name, *place, round(float(finding.score), 6) if finding else ""]
+
+    write_rows(stream, ["file", "class", *_PLACE, "score"], starmap(cells, rows))

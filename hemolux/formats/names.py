@@ -16,6 +16,12 @@ def parts_of(name: str) -> list[str]:
     return [part for part in name.replace("\\", "/").split("/") if part not in ("", ".")]
 
 
+def folders_above(name: str) -> list[str]:
+    """From the file's own folder up to the top one, which is ""."""
+    parts = parts_of(name)[:-1]
+    return ["/".join(parts[:depth]) for depth in range(len(parts), -1, -1)]
+
+
 def suffix_of(name: str) -> str:
     return posixpath.splitext(name)[1].lower()
 
@@ -46,7 +52,7 @@ def match_names(
     endings: dict[_Key, list[str]] = defaultdict(list)
     for name in names:
         exact[tuple(parts_of(name)[depth:])] = name
-        key = _key(name)[depth:] or _key(name)[-1:]
+        key = name_key(name)[depth:] or name_key(name)[-1:]
         whole[key].append(name)
         for spelling in {key, (*key[:-1], posixpath.splitext(key[-1])[0])}:
             for start in range(len(key)):
@@ -56,7 +62,7 @@ def match_names(
     spellings: dict[str, set[_Key]] = defaultdict(set)
     shortened = []
     for typed in typed_names:
-        key = _key(typed)
+        key = name_key(typed)
         same = exact.get(tuple(parts_of(typed)))
         found = [same] if same else whole.get(key) or endings.get(key)
         if not found:  # Perhaps typed with folders that lie above this one.
@@ -74,6 +80,6 @@ def match_names(
     return matches, failures
 
 
-def _key(name: str) -> _Key:
+def name_key(name: str) -> _Key:
     # macOS stores accents as separate characters, and spreadsheets don't.
     return tuple(part.strip() for part in parts_of(unicodedata.normalize("NFC", name).casefold()))

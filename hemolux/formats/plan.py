@@ -7,12 +7,28 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from hemolux.errors import InputError
-from hemolux.fields import UNSURE, Label
+from hemolux.fields import ARTEFACT, UNSURE, Label
 from hemolux.formats.cell_arrays import CellArray, find_cell_array
 from hemolux.formats.frames import FrameRow, read_frames
-from hemolux.formats.images import PHOTO_SUFFIXES, is_image_name, open_capture, open_frames
+from hemolux.formats.images import (
+    PHOTO_SUFFIXES,
+    is_image_name,
+    open_capture,
+    open_frames,
+    upright_size,
+)
+from hemolux.formats.label_file import Canvas, renamed
+from hemolux.formats.label_files import LABEL_SUFFIXES, read_label_files
+from hemolux.formats.label_matching import LabelMatcher, Matches, describe_failures, match_table
 from hemolux.formats.labels import read_labels
-from hemolux.formats.names import is_hidden, match_names, natural_order, parts_of, suffix_of
+from hemolux.formats.names import (
+    folders_above,
+    is_hidden,
+    match_names,
+    natural_order,
+    parts_of,
+    suffix_of,
+)
 from hemolux.formats.outlines import OUTLINES
 from hemolux.formats.setup import Setup, read_setup
 from hemolux.optics.capture import Capture, Light
@@ -20,12 +36,18 @@ from hemolux.optics.capture import Capture, Light
 LABELS, FRAMES, SETUP = "labels.csv", "frames.csv", "setup.toml"
 
 
+def guides_plan(name: str) -> bool:
+    """Whether a plan may need to read this file."""
+    return suffix_of(name) in (".csv", ".toml", *LABEL_SUFFIXES)
+
+
 @dataclass(frozen=True)
 class PlannedField:
     """A field whose files have not been opened yet.
 
-    `labels` is `None` when labels.csv does not mention it, and empty when nothing is in it.
-    `complete_classes` are the classes in that labels.csv: it says nothing about any other.
+    `labels` is `None` when no label file mentions it, and empty when nothing is in it. Their
+    places are on `canvas`. `complete_classes` are those of its label files, which say nothing
+    about any other.
     `cell` is set for one cut-out of an array of cells: the array, and the place in it.
     """
 
@@ -38,10 +60,22 @@ class PlannedField:
     slide: str | None = None
     complete_classes: frozenset[str] = frozenset()
     cell: tuple[CellArray, int] | None = None
+    canvas: Canvas = field(default_factory=Canvas)
 
     @property
     def file_names(self) -> tuple[str, ...]:
         return tuple(name for name, _ in self.files)
+
+    def labels_in(self, capture: Capture) -> tuple[Label, ...]:
+        """In the capture's pixels. Raises if they don't fit it."""
+        return self.canvas.place(self.labels or (), self.name, capture.width, capture.height)
+
+    def read_size(self) -> tuple[int, int]:
+        """Width and height, from a header."""
+        name, path = self.files[0]
+        return upright_size(
+            path, name, self.setup, 0 if self.has_file_per_frame else len(self.lights)
+        )
 
     def split_cells(self) -> list["PlannedField"]:
         """A field for each cell if the file is an array of cells, else this one. Reads a header."""
@@ -103,13 +137,14 @@ class Planner:
         self._setups: dict[str, Setup] = {}
         self._frames: dict[str, list[FrameRow]] = {}
         self._unusable: dict[str, str] = {}
+        self._label_sources: dict[str, str] = {}
 
     def plan(self) -> FolderPlan:
         images = self._sort_files()
         self._read_settings()
         governed: dict[str | None, list[str]] = defaultdict(list)
         for image in images:
-            folders = _folders_above(image)
+            folders = folders_above(image)
             if bad := next((self._unusable[f] for f in folders if f in self._unusable), None):
                 # Without its scale or its light, the image would be analysed wrongly.
                 self._refuse(image, f"{image}: not used, because {bad} must be corrected first")
@@ -137,7 +172,7 @@ class Planner:
                 images.append(name)
             elif kind not in self._small or is_hidden(name):
                 self._plan.ignored.append(name)
-            elif (other := self._small[kind].setdefault(_folders_above(name)[0], name)) != name:
+            elif (other := self._small[kind].setdefault(folders_above(name)[0], name)) != name:
                 self._refuse(name, f"{name}: the folder also has {other}. Keep one of them.")
         return images
 
@@ -155,7 +190,7 @@ class Planner:
 
     def _setup_of(self, image: str) -> Setup:
         setup = Setup()
-        for folder in reversed(_folders_above(image)):
+        for folder in reversed(folders_above(image)):
             setup = setup.overridden_by(self._setups.get(folder))
         return setup.overridden_by(self._overrides)
 
@@ -173,7 +208,7 @@ class Planner:
         lights = tuple(row.light for row in rows)
         siblings = defaultdict(list)
         for image in images:
-            siblings[_folders_above(image)[0]].append(image)
+            siblings[folders_above(image)[0]].append(image)
         for folder, names in siblings.items():
             # These formats hold no stacks, so one file for each row is a folder of frames.
             # Three rows may describe the channels of each photograph instead.
@@ -186,7 +221,7 @@ class Planner:
     def _fields_by_file(
         self, folder: str, rows: list[FrameRow], images: list[str]
     ) -> Iterator[PlannedField]:
-        if any(above in self._unusable for above in _folders_above(f"{folder}/{FRAMES}")):
+        if any(above in self._unusable for above in folders_above(f"{folder}/{FRAMES}")):
             return
         table = self._small[FRAMES][folder]
         found, failures = match_names({row.file for row in rows}, images, folder=folder)
@@ -213,46 +248,62 @@ class Planner:
         below = defaultdict(list)
         for name, planned in fields.items():
             # A series may be named after the folder that holds its labels.csv.
-            for folder in _folders_above(f"{name}/-" if planned.has_file_per_frame else name):
+            for folder in folders_above(f"{name}/-" if planned.has_file_per_frame else name):
                 below[folder].append(name)
         # Nearest first, so that a field keeps the labels that lie beside it.
         for folder in sorted(self._small[LABELS], key=len, reverse=True):
+            source = self._small[LABELS][folder]
             try:
-                self._attach_table(folder, below[folder], fields)
+                table = read_labels(self._files[source], name=source)
             except InputError as error:
-                self._refuse(self._small[LABELS][folder], error)
-
-    def _attach_table(self, folder: str, names: list[str], fields: dict[str, PlannedField]) -> None:
-        source = self._small[LABELS][folder]
-        table = read_labels(self._files[source], name=source)
-        found, failures = match_names(table.labels, names, folder=folder)
-        classes = {label.class_name for labels in table.labels.values() for label in labels}
-        classes.discard(UNSURE)
-        spellings = defaultdict(list)
-        for typed, name in found.items():
-            spellings[name].append(typed)
-        for name, typed_names in spellings.items():
-            labels = tuple(label for typed in typed_names for label in table.labels[typed])
-            slides = {table.slides[typed] for typed in typed_names if typed in table.slides}
-            if labels and not all(table.labels[typed] for typed in typed_names):
-                failures[name] = "has both labels and an empty class"
-            elif len(slides) > 1:
-                failures[name] = "is on two slides"
-            elif fields[name].labels not in (None, labels):
-                failures[name] = f"has other labels in a nearer {LABELS}"
+                self._refuse(source, error)
             else:
-                complete = fields[name].complete_classes | classes
-                slide = slides.pop() if slides else fields[name].slide
-                fields[name] = replace(
-                    fields[name], labels=labels, slide=slide, complete_classes=complete
-                )
+                matches = match_table(table, below[folder], folder)
+                self._attach(source, matches, table.classes, fields)
+        self._attach_other_formats(fields)
+
+    def _attach_other_formats(self, fields: dict[str, PlannedField]) -> None:
+        """A labels.csv takes precedence over any in its folder and below."""
+        label_files, problems = read_label_files(
+            {
+                name: self._files[name]
+                for name in self._plan.ignored
+                if self._small[LABELS].keys().isdisjoint(folders_above(name))
+            }
+        )
+        self._plan.problems.extend(problems)
+        used = {name for name, _ in problems}
+        classes = {name for label_file in label_files for name in label_file.classes}
+        matcher = LabelMatcher(list(fields))
+        for label_file in label_files:
+            found, failures = matcher.match(label_file)
+            # Any folder may hold an empty text file.
+            if found or label_file.classes:
+                used.add(label_file.name)
+                self._attach(label_file.name, (found, failures), classes, fields)
+        self._plan.ignored[:] = [name for name in self._plan.ignored if name not in used]
+
+    def _attach(
+        self, source: str, matches: Matches, classes: set[str], fields: dict[str, PlannedField]
+    ) -> None:
+        found, failures = matches
+        for name, image in found.items():
+            planned = fields[name]
+            new_names = planned.setup.new_class_names
+            labels = renamed(image.labels, new_names)
+            if planned.labels not in (None, labels):
+                failures[name] = f"has other labels in {self._label_sources[name]}"
+                continue
+            self._label_sources[name] = source
+            complete = {new_names.get(each, each) for each in classes} - {"", UNSURE, ARTEFACT}
+            fields[name] = replace(
+                planned,
+                labels=labels,
+                canvas=image.canvas,
+                slide=image.slide or planned.slide,
+                complete_classes=planned.complete_classes | complete,
+            )
         if failures:
-            causes = [f"{typed} {cause}" for typed, cause in failures.items()]
-            more = f"; and {len(causes) - 3:,} more" if len(causes) > 3 else ""
-            raise InputError(f"{source}: some labels were not used: {'; '.join(causes[:3])}{more}")
-
-
-def _folders_above(name: str) -> list[str]:
-    """From the file's own folder up to the top one, which is ""."""
-    parts = parts_of(name)[:-1]
-    return ["/".join(parts[:depth]) for depth in range(len(parts), -1, -1)]
+            self._refuse(
+                source, f"{source}: some labels were not used: {describe_failures(failures)}"
+            )

@@ -10,17 +10,20 @@ from pydantic import Field, ValidationError, ValidationInfo, field_validator
 
 from hemolux.errors import InputError
 from hemolux.formats.limits import MAX_SETUP_BYTES
-from hemolux.formats.tables import describe_invalid, open_text, plain_key
+from hemolux.formats.tables import as_word, describe_invalid, open_text, plain_key
 from hemolux.optics.capture import Optics
 
 
 class Setup(Optics):
-    """Optics, and which array of a MAT, NPZ or HDF5 file is the image."""
+    """Optics, which array of a MAT, NPZ or HDF5 file is the image, and what labels mean."""
 
     variable: str | None = Field(None, description="Name of the array that holds the image")
     axes: str | None = Field(
         None,
         description="A letter for each axis: Y rows, X columns, S colour, E cells, others frames",
+    )
+    rename_classes: str | None = Field(
+        None, description='For the labels, as in "RBC=uninfected,WBC=". No name leaves one out.'
     )
 
     @field_validator("*", mode="before")
@@ -47,6 +50,16 @@ class Setup(Optics):
             raise ValueError("only one axis can be E, which counts cut-out cells")
         return axes
 
+    @field_validator("rename_classes")
+    @classmethod
+    def _check_renaming(cls, typed: str | None) -> str | None:
+        _new_names(typed)
+        return typed
+
+    @property
+    def new_class_names(self) -> dict[str, str]:
+        return _new_names(self.rename_classes)
+
     @field_validator("distance_um")
     @classmethod
     def _order_range(cls, distance: Any) -> Any:
@@ -63,6 +76,13 @@ class Setup(Optics):
     def overridden_by(self, other: "Setup | None") -> Self:
         """These settings, with the values that `other` sets in their place."""
         return self if other is None else self.model_copy(update=_stated(other))
+
+
+def _new_names(typed: str | None) -> dict[str, str]:
+    pairs = [pair.split("=") for pair in (typed or "").split(",") if pair.strip()]
+    if any(len(pair) != 2 for pair in pairs):
+        raise ValueError('it needs pairs such as "RBC=uninfected,WBC="')
+    return {as_word(old): as_word(new) for old, new in pairs}
 
 
 def _stated(optics: Optics) -> dict[str, Any]:

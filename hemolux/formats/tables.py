@@ -5,7 +5,7 @@ import difflib
 import math
 import re
 import unicodedata
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
@@ -53,7 +53,7 @@ def as_word(typed: str) -> str:
     """A class or a choice in the one spelling that is compared: "White cell" is `white_cell`."""
     word = unicodedata.normalize("NFKC", typed).casefold()
     if not word.isprintable() or _MARKUP.search(word):
-        raise InputError(f"{word!r}, which holds markup or hidden characters")
+        raise InputError(f"{word!r} holds markup or hidden characters")
     return "_".join(word.removesuffix(".").split())
 
 
@@ -66,6 +66,22 @@ def describe_invalid(error: ValidationError) -> str:
 def as_spreadsheet_text(text: str) -> str:
     """Keep a cell from being run as a formula. `Table` takes the added apostrophe off again."""
     return f"'{text}" if _FORMULA.match(text) else text
+
+
+def write_rows(
+    stream: TextIO, header: Sequence[str], rows: Iterable[Sequence[str | float]]
+) -> None:
+    """CSV whose text stays text in a spreadsheet."""
+    plain = csv.writer(stream, lineterminator="\n")
+    quoted = csv.writer(stream, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC)
+    plain.writerow(header)
+    for row in rows:
+        texts = "".join(cell for cell in row if isinstance(cell, str))
+        # Some spreadsheets split cells at these, and what follows could be a formula.
+        writer = quoted if ";" in texts or "\t" in texts else plain
+        writer.writerow(
+            as_spreadsheet_text(cell) if isinstance(cell, str) else cell for cell in row
+        )
 
 
 @dataclass(slots=True)
@@ -86,7 +102,7 @@ class Row:
         try:
             return as_word(self.text(column))
         except InputError as error:
-            raise self.error(f"{column} is {error}") from error
+            raise self.error(f"{column} {error}") from error
 
     def number(self, column: str) -> float | None:
         typed = unicodedata.normalize("NFKC", self.text(column)).replace("−", "-")
@@ -124,7 +140,9 @@ class Table:
         texts: Sequence[str],
         numbers: Sequence[str],
         required: Collection[str] = (),
+        extras: Sequence[str] = (),
     ) -> None:
+        """`extras` are texts that are read if present, and that no other column is taken for."""
         self.name = name
         self._path = path
         self._numbers = numbers
@@ -132,7 +150,9 @@ class Table:
         with open_text(path, name, max_bytes=MAX_TABLE_BYTES) as stream:
             top = list(islice(stream, _LINES_SEARCHED_FOR_HEADER))
             self._header_line, self._separator, self._header = self._find_header(top, known)
-            self.columns = {key: n for n, key in enumerate(self._header) if key in known}
+            self.columns = {
+                key: n for n, key in enumerate(self._header) if key in (*known, *extras)
+            }
             self._check_header(known, required)
             stream.seek(0)
             lines = islice(stream, self._header_line, None)
@@ -156,7 +176,7 @@ class Table:
 
     def _check_header(self, known: list[str], required: Collection[str]) -> None:
         place = f"{self.name}, line {self._header_line}"
-        if not self.columns:
+        if not self.columns.keys() & known:
             raise InputError(f"{self.name}: no header found. The columns are {', '.join(known)}.")
         for column in required:
             if column not in self.columns:

@@ -16,7 +16,7 @@ from tifffile import COMPRESSION, PHOTOMETRIC, TiffFile, TiffPage
 from hemolux.errors import InputError
 from hemolux.formats.limits import check_capture_size, check_unpacked_size
 from hemolux.formats.pixels import LazyPixels, RawArray, check_complete, stack_planes
-from hemolux.formats.tiff_optics import stated_optics
+from hemolux.formats.tiff_optics import stated_description
 from hemolux.optics.capture import EVERYTHING, Capture
 
 # Gives a region of one page as separate samples × rows × columns × interleaved samples.
@@ -31,7 +31,7 @@ def open_tiff(path: Path, name: str) -> Capture:
         first = pages[0]
         readers = _page_readers(tiff, pages, path, name)
         to_frames, is_colour = _interpretation(tiff, first, name)
-        optics = stated_optics(tiff, first)
+        stated = stated_description(tiff, first)
         orientation = int(first.tags.valueof("Orientation", 1))
 
     def read_plane(index: int, rows: slice, columns: slice) -> NDArray[Any]:
@@ -42,7 +42,9 @@ def open_tiff(path: Path, name: str) -> Capture:
     shape = (len(readers) * len(pixel), first.imagelength, first.imagewidth)
     read = stack_planes(read_plane, frames_per_plane=len(pixel))
     pixels = LazyPixels(name, shape, pixel.dtype, read).upright(orientation)
-    return Capture(pixels, optics, is_colour=is_colour and len(readers) == 1, name=name)
+    # Another program may have kept the description and dropped frames.
+    lights = stated.lights if len(stated.lights) == shape[0] else ()
+    return Capture(pixels, stated.optics, lights, is_colour and len(readers) == 1, name)
 
 
 def _full_size_pages(tiff: TiffFile, name: str) -> list[TiffPage]:

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from contextlib import suppress
 from xml.etree import ElementTree
 
+from pydantic import BaseModel, ConfigDict, ValidationError
 from tifffile import RESUNIT, TiffFile, TiffPage
 
-from hemolux.optics.capture import Optics
+from hemolux.optics.capture import Light, Optics
 
 _UM_PER_UNIT = {
     "nm": 1e-3,
@@ -26,10 +27,25 @@ _UM_PER_RESOLUTION_UNIT = {
 _COARSEST_BARE_PIXEL_UM = 10.0
 
 
-def stated_optics(tiff: TiffFile, page: TiffPage) -> Optics:
+class OwnDescription(BaseModel):
+    """What Hemolux writes as an OME image's description, since OME has no place for most of it."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    optics: Optics = Optics()
+    lights: tuple[Light, ...] = ()
+
+
+def stated_description(tiff: TiffFile, page: TiffPage) -> OwnDescription:
     ome = ElementTree.Element("OME")
     with suppress(ElementTree.ParseError):  # Broken metadata leave the pixels usable.
         ome = ElementTree.fromstring(tiff.ome_metadata or "")
+    with suppress(ValidationError):
+        return OwnDescription.model_validate_json(ome.findtext("{*}Image/{*}Description", ""))
+    return OwnDescription(optics=_stated_optics(tiff, page, ome))
+
+
+def _stated_optics(tiff: TiffFile, page: TiffPage, ome: ElementTree.Element) -> Optics:
     sizes = (
         float(f"{across:.7g}")
         for across, down in _pixel_sizes_um(tiff, page, ome)

@@ -24,7 +24,6 @@ from hemolux.clinical.overlap import fingerprint
 from hemolux.errors import InputError
 from hemolux.formats.folder import FolderPlan, PlannedField, plan_folder
 from hemolux.formats.images import is_image_name
-from hemolux.formats.labels import check_labels
 from hemolux.formats.names import is_hidden, suffix_of
 from hemolux.formats.ome_zarr import describe_stored, write_capture
 from hemolux.formats.setup import Setup
@@ -111,7 +110,7 @@ def store_field(run: Run, field_id: str) -> Job | None:
     capture = planned.open()
     _write(field, capture)
     try:
-        check_labels(planned.labels, capture)
+        labels = planned.labels_in(capture)
     except InputError as error:
         field.label_problem = f"{error}. None of this field's labels were imported."
     model = deployed_model(field)
@@ -126,7 +125,7 @@ def store_field(run: Run, field_id: str) -> Job | None:
             vouched = every_class if field.session.labels_complete else ()
             import_labels(
                 field,
-                planned.labels,
+                labels,
                 complete_classes=planned.complete_classes.union(vouched),
                 author=field.session.created_by,
             )

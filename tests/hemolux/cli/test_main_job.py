@@ -51,8 +51,8 @@ def test_findings_import_as_labels_and_an_empty_field_is_said_to_be_empty(folder
     result = run("analyse", "thick", folder, "--out", tmp_path / "findings.csv")
     assert result.exit_code == 0
     assert "needs review" in result.stderr
-    labels = read_labels(tmp_path / "findings.csv").labels
-    assert {name: len(found) for name, found in labels.items()} == {
+    images = read_labels(tmp_path / "findings.csv").images
+    assert {name: len(image.labels) for name, image in images.items()} == {
         f"{seed}.png": 8 if seed else 0 for seed in range(6)
     }
 

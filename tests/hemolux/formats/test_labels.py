@@ -6,8 +6,8 @@ import pytest
 
 from hemolux.errors import InputError
 from hemolux.fields import Finding, Label
-from hemolux.formats.labels import check_labels, read_labels, write_findings
-from hemolux.optics.capture import Capture
+from hemolux.formats.label_file import Canvas
+from hemolux.formats.labels import read_labels, write_findings
 
 CLEAN = "file,class,x,y\na.jpg,white_cell,1.5,20.125\nb.jpg,,,\n"
 
@@ -16,9 +16,13 @@ CLEAN = "file,class,x,y\na.jpg,white_cell,1.5,20.125\nb.jpg,,,\n"
 def read(tmp_path):
     def read(content):
         (tmp_path / "0f3a").write_bytes(content.encode() if isinstance(content, str) else content)
-        return read_labels(tmp_path / "0f3a", name="labels.csv")
+        return read_labels(tmp_path / "0f3a", name="labels.csv").images
 
     return read
+
+
+def labels_of(images):
+    return {name: image.labels for name, image in images.items()}
 
 
 @pytest.mark.parametrize(
@@ -39,7 +43,7 @@ def read(tmp_path):
     ],
 )
 def test_a_table_as_people_save_it_reads_like_a_clean_one(read, content):
-    assert read(content).labels == {"a.jpg": (Label("white_cell", 1.5, 20.125),), "b.jpg": ()}
+    assert labels_of(read(content)) == {"a.jpg": (Label("white_cell", 1.5, 20.125),), "b.jpg": ()}
 
 
 @pytest.mark.parametrize(
@@ -76,7 +80,7 @@ def test_a_table_that_could_be_misread_names_the_cause(read, content, cause):
 
 @pytest.mark.parametrize("typed", ["1,131.25", "1.131,25", "1\xa0131,25", "1.13125E3"])
 def test_thousands_that_are_not_ambiguous(read, typed):
-    assert read(f"file;class;x;y\na;ring;{typed};2").labels["a"][0].x == 1131.25
+    assert read(f"file;class;x;y\na;ring;{typed};2")["a"].labels[0].x == 1131.25
 
 
 def test_too_many_labels(read):
@@ -86,16 +90,15 @@ def test_too_many_labels(read):
 
 def test_whole_file_classes_and_slides(read):
     table = read("file,class,slide\na.png,Infected,C100\nb.png,unsure,c100\nc.png,ring,\n")
-    assert table.labels["a.png"] == (Label("infected"),)
-    assert table.slides == {"a.png": "C100", "b.png": "C100"}
+    assert table["a.png"].labels == (Label("infected"),)
+    assert [image.slide for image in table.values()] == ["C100", "C100", None]
 
 
 def test_only_a_centre_outside_the_image_is_refused():
-    capture = Capture(np.zeros((1, 50, 80)), name="a.jpg")
-    check_labels([Label("parasite", 80, 0, 40, 40), Label("infected")], capture)
+    Canvas().place([Label("parasite", 80, 0, 40, 40), Label("infected")], "a.jpg", 80, 50)
     for x, y in [(81, 3), (3, 51), (-1, 3)]:
         with pytest.raises(InputError, match=f"a.jpg: .* x={x}, y={y} is outside .* 80 × 50"):
-            check_labels([Label("parasite", x, y)], capture)
+            Canvas().place([Label("parasite", x, y)], "a.jpg", 80, 50)
 
 
 def test_findings_import_as_labels_and_hold_no_formula(read):
@@ -106,7 +109,7 @@ def test_findings_import_as_labels_and_hold_no_formula(read):
     text = stream.getvalue()
 
     assert text.startswith("file,class,x,y,width,height,score\n")
-    assert read(text).labels == dict.fromkeys(names, (Label("parasite", 10.25, 20.5, 40, 40),))
+    assert labels_of(read(text)) == dict.fromkeys(names, (Label("parasite", 10.25, 20.5, 40, 40),))
     for separator in ",;":
         rows = csv.reader(io.StringIO(text), delimiter=separator)
         assert not [cell for row in rows for cell in row if cell.startswith(tuple("=+-@"))]
