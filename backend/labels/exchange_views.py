@@ -3,14 +3,10 @@
 import base64
 import posixpath
 import zipfile
-from collections.abc import AsyncIterator, Iterator
 from typing import Any
 from uuid import UUID
 
-from asgiref.sync import sync_to_async
-from django.core.handlers.asgi import ASGIRequest
 from django.http import StreamingHttpResponse
-from django.utils.http import content_disposition_header
 from django.utils.text import slugify
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
@@ -27,6 +23,7 @@ from backend.accounts.access import (
 )
 from backend.accounts.models import Role
 from backend.core.api import OCTET_STREAM, validated
+from backend.core.downloads import download
 from backend.labels.exporting import slide_labels
 from backend.labels.importing import import_files
 from backend.labels.models import Label
@@ -143,9 +140,9 @@ class LabelExportViewSet(ScopedViewSet[Slide]):
             [(name, text)] = files.items()
             # A spreadsheet takes a CSV file for UTF-8 only by its mark.
             content = text.encode("utf-8-sig" if query["to"] == "csv" else "utf-8")
-            return _download(request, f"{stem}-{name}", iter([content]))
+            return download(request, f"{stem}-{name}", iter([content]), is_text=True)
         members = ((name, [text.encode()]) for name, text in files.items())
-        return _download(
+        return download(
             request, f"{stem}-{query['to']}.zip", zip_pieces(members, zipfile.ZIP_DEFLATED)
         )
 
@@ -161,30 +158,13 @@ class CaptureExportViewSet(ScopedViewSet[Field]):
         description_of(field)
         stem = posixpath.splitext(posixpath.basename(field.name))[0].removesuffix(".ome")
         if query["to"] == "ome-zarr":
-            response = _download(
-                request, f"{stem}.ome.zarr.zip", ome_zarr_pieces(field.capture_path)
-            )
-        else:
-            response = _download(
-                request, f"{stem}.ome.tif", ome_tiff_pieces(open_stored(field.capture_path))
-            )
-        # Or gigabytes would be gzipped in the loop that serves every other request.
-        response["Content-Encoding"] = "identity"
-        return response
+            return download(request, f"{stem}.ome.zarr.zip", ome_zarr_pieces(field.capture_path))
+        return download(
+            request, f"{stem}.ome.tif", ome_tiff_pieces(open_stored(field.capture_path))
+        )
 
 
 def _query(serializer: type[serializers.Serializer[Any]], request: Request) -> Any:
     query = serializer(data=request.query_params.dict())
     query.is_valid(raise_exception=True)
     return query.validated_data
-
-
-def _download(request: Request, name: str, pieces: Iterator[bytes]) -> StreamingHttpResponse:
-    async def one_by_one() -> AsyncIterator[bytes]:
-        while (piece := await sync_to_async(next)(pieces, None)) is not None:  # type: ignore[call-arg]
-            yield piece
-
-    # Under ASGI, Django would gather all of a plain iterator in memory first.
-    content = one_by_one() if isinstance(request._request, ASGIRequest) else pieces
-    headers = {"Content-Disposition": content_disposition_header(True, name) or ""}
-    return StreamingHttpResponse(content, content_type=OCTET_STREAM, headers=headers)
