@@ -12,6 +12,7 @@ from backend.core.durable import write_durably
 from backend.registry.models import Deployment, Model
 from backend.slides.models import Field
 from hemolux.assays import ASSAY_NAMES, get_assay
+from hemolux.errors import InputError
 from hemolux.formats.model_file import Model as ModelFile
 
 # A site and one of its microscopes. With no microscope, the site; with neither, the installation.
@@ -29,6 +30,8 @@ def register_model(model_file: ModelFile, *, user: User | None = None) -> tuple[
     """Keep a model, once for each content. Says whether it is new."""
     manifest = model_file.manifest
     assay = get_assay(manifest.assay)
+    if foreign := sorted(set(manifest.classes) - set(assay.classes)):
+        raise InputError(f"The model finds {foreign[0]!r}, which the {assay.name} assay lacks.")
     objective_na = assay.objective_na(model_file)
     keep_file(model_file)
     return Model.objects.get_or_create(

@@ -12,7 +12,7 @@ from backend.core.errors import ConflictError
 from backend.microscopes.models import Microscope
 from backend.registry.catalogue import standing
 from backend.registry.fit import fit_of
-from backend.registry.models import Deployment, Model, Promotion, Rollback
+from backend.registry.models import Deployment, Model, Rollback
 
 
 @transaction.atomic
@@ -30,7 +30,7 @@ def deploy(
             require_role(user, Role.MODEL_MANAGER, site_id)
         else:
             require_installation_admin(user)
-    if not (model.is_starter or Promotion.objects.filter(model=model).exists()):
+    if not model.is_promoted:
         raise ConflictError(f"{model.name} has not passed the gate. Promote it first.")
     for microscope in microscopes:
         if refusal := fit_of(model, microscope).refusal:

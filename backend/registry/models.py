@@ -33,6 +33,10 @@ class Model(Record):
         return f"{self.card['title']} (version {self.version})"
 
     @property
+    def is_promoted(self) -> bool:
+        return self.is_starter or hasattr(self, "promotion")
+
+    @property
     def path(self) -> Path:
         return settings.DATA_DIR / "models" / f"{self.sha256}.hemolux"
 
@@ -45,6 +49,47 @@ class Model(Record):
         return len(self.pattern["lights"]) if self.pattern else None
 
 
+class Split(models.TextChoices):
+    """Validation chooses the pattern and the threshold. Test fields are only ever scored."""
+
+    TRAIN = "train"
+    VALIDATION = "validation"
+    TEST = "test"
+
+
+class Dataset(Record):
+    """A frozen set of fields and labels, with its split. Its pictures keep their site's access."""
+
+    title = models.TextField()
+    assay = models.CharField(max_length=40)
+    classes = models.JSONField()
+    sha256 = models.CharField(max_length=64, db_index=True, help_text="Of pixels, labels and split")
+    criteria = models.JSONField(help_text="How its fields were chosen")
+    light = models.TextField(help_text="What every field is, such as a colour photograph")
+    objective_na = models.FloatField(null=True, help_text="Where bright field ends")
+    simulated = models.BooleanField(help_text="Some of its fields are")
+    balance = models.JSONField(help_text="What each split holds")
+    created_by = models.ForeignKey(User, models.PROTECT)
+
+
+class DatasetField(models.Model):
+    """A field as it stood at the freeze. Only its pixels, which never change, are read later."""
+
+    dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="entries")
+    field = models.ForeignKey(Field, models.PROTECT, related_name="+")
+    split = models.CharField(max_length=10, choices=Split)
+    labels = models.JSONField(help_text="Each is class, x, y, width and height")
+    measured = models.JSONField(help_text="Of the slide's blood")
+    specimen = models.TextField(help_text="The same for all fields of one physical slide")
+    links = models.JSONField(help_text="Digests of its slide, patient and pixels")
+    day = models.DateField()
+    site = models.ForeignKey(Site, models.PROTECT, related_name="+")
+    microscope = models.ForeignKey(Microscope, models.PROTECT, null=True, related_name="+")
+
+    def __str__(self) -> str:
+        return f"{self.field_id} in {self.split}"
+
+
 class Training(Record):
     """One request for a model. Its job says how far it is, and whose site may watch."""
 
@@ -52,23 +97,58 @@ class Training(Record):
 
     job = models.OneToOneField(Job, models.PROTECT)
     title = models.TextField()
-    assay = models.CharField(max_length=40)
+    dataset = models.ForeignKey(Dataset, models.PROTECT)
     settings = models.JSONField(help_text="Those that differ from the assay's defaults")
-    classes = models.JSONField()
-    fields = models.ManyToManyField(Field)
-    simulated = models.BooleanField(help_text="Some of its fields are")
-    objective_na = models.FloatField(null=True, help_text="Where bright field ends")
+    start_from = models.ForeignKey(
+        Model, models.PROTECT, null=True, related_name="+", help_text="To fine-tune or calibrate"
+    )
+    only_calibrates = models.BooleanField(
+        default=False, help_text="It keeps the network, and measures its errors slide by slide"
+    )
     created_by = models.ForeignKey(User, models.PROTECT)
 
     losses = models.JSONField(default=list)
     pattern = models.JSONField(null=True)
+    audit = models.JSONField(null=True)
     model = models.ForeignKey(Model, models.PROTECT, null=True, help_text="Once it has succeeded")
+
+    @property
+    def checkpoint_folder(self) -> Path:
+        return settings.DATA_DIR / "checkpoints" / str(self.id)
+
+
+class Study(Record):
+    """One request for an assay's study, such as the comparison of illumination schemes."""
+
+    site_path = "job__site"
+
+    job = models.OneToOneField(Job, models.PROTECT)
+    dataset = models.ForeignKey(Dataset, models.PROTECT)
+    settings = models.JSONField(help_text="Of each training")
+    study_settings = models.JSONField()
+    created_by = models.ForeignKey(User, models.PROTECT)
+    result = models.JSONField(null=True)
+
+    @property
+    def trials_folder(self) -> Path:
+        return settings.DATA_DIR / "checkpoints" / str(self.id)
+
+
+class Evaluation(Record):
+    """A model's scores on a dataset's test split, alone or beside a baseline's."""
+
+    job = models.ForeignKey(Job, models.PROTECT)
+    dataset = models.ForeignKey(Dataset, models.PROTECT)
+    model = models.ForeignKey(Model, models.PROTECT, related_name="evaluations")
+    baseline = models.ForeignKey(Model, models.PROTECT, null=True, related_name="+")
+    result = models.JSONField(null=True)
 
 
 class Promotion(Record):
     """A model's passage through the gate, without which it cannot be deployed."""
 
     model = models.OneToOneField(Model, models.PROTECT)
+    dataset = models.ForeignKey(Dataset, models.PROTECT, null=True, help_text="It was judged on")
     checks = models.JSONField(help_text="As they stood at the time")
     override_reason = models.TextField(blank=True, help_text="Why a failed check was set aside")
     created_by = models.ForeignKey(User, models.PROTECT)

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from django.db import transaction
-from django.db.models import Max, QuerySet
 from django.utils import timezone
 
 from backend.microscopes.models import Microscope
@@ -86,9 +85,3 @@ def acknowledge(
             Acknowledgement.objects.create(
                 microscope=microscope, model=model, problem=problem, created_at=at or timezone.now()
             )
-
-
-def last_words(acknowledgements: QuerySet[Acknowledgement]) -> QuerySet[Acknowledgement]:
-    """The newest of each microscope and assay."""
-    newest = acknowledgements.values("microscope", "model__assay").annotate(newest=Max("id"))
-    return Acknowledgement.objects.filter(id__in=newest.values("newest")).prefetch_related("model")

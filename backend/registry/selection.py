@@ -1,114 +1,142 @@
-"""Which fields a model may be trained on, and what rules training out before it starts."""
+"""Which fields a dataset takes, and why it leaves the others out."""
 
-from collections import Counter, defaultdict
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
-from functools import partial
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import date
 from uuid import UUID
 
+from django.db import models
 from django.db.models import Count, QuerySet
 
+from backend.accounts.access import visible
+from backend.accounts.models import User
+from backend.labels.current import CONFIRMED
 from backend.labels.models import Completion, Label
 from backend.labels.versions import standing
-from backend.slides.models import Field, Slide
-from hemolux import fields as library
-from hemolux.assays.interface import Assay
+from backend.slides.models import Field
+from hemolux.assays import get_assay
 from hemolux.detect.imaging import describe_frames
-from hemolux.errors import InputError, TrainingError
-from hemolux.formats.ome_zarr import open_stored
-from hemolux.learning.splits import split_by_slide
-from hemolux.optics.capture import Capture
+from hemolux.errors import InputError
+
+
+class LabelState(models.TextChoices):
+    """Each asks more than the last. A field that is not fully labelled is never taken."""
+
+    COMPLETE = "complete", "fully labelled"
+    SETTLED = "settled", "fully labelled, with no open conflict"
+    EXPERT = "expert", "fully labelled by experts, with no open conflict"
 
 
 @dataclass(frozen=True)
+class Criteria:
+    """An empty list or `None` restricts nothing. Days are in UTC, and both ends are included."""
+
+    assay: str
+    sites: Sequence[UUID] = ()
+    microscopes: Sequence[UUID] = ()
+    slides: Sequence[UUID] = ()
+    first_day: date | None = None
+    last_day: date | None = None
+    label_state: str = LabelState.COMPLETE
+    classes: Sequence[str] | None = None
+    light: str = ""
+    mix_in_simulated: bool = False
+    held_out_microscope: UUID | None = None
+    validation_share: float = 0.15
+    test_share: float = 0.2
+    seed: int = 0
+
+
+@dataclass
 class Selection:
     """`fields` are fully labelled for `classes`. Any other could pass an object off as nothing."""
 
-    assay: Assay
+    fields: list[Field]
+    # Includes `fields`, and can be a subquery however many there are.
+    matching: QuerySet[Field]
     classes: list[str]
-    fields: QuerySet[Field]
-    # Of all the stored fields of the chosen slides.
+    # These two count what could be chosen.
     label_counts: dict[str, int]
-    left_out_count: int
+    light_counts: dict[str, int] = field(default_factory=dict)
+    light: str = ""
+    left_out: dict[str, int] = field(default_factory=dict)
+
+    def keep(self, ids: set[UUID], *, others_are: str) -> None:
+        kept = [each for each in self.fields if each.id in ids]
+        if len(kept) < len(self.fields):
+            self.left_out[others_are] = len(self.fields) - len(kept)
+        self.fields = kept
 
 
-def select(assay: Assay, slides: Sequence[Slide], classes: Collection[str] | None) -> Selection:
-    """With no `classes`, all of the assay's that are labelled on the slides."""
-    if other := next((slide for slide in slides if slide.assay != assay.name), None):
-        raise InputError(f"{other.accession_number} is a {other.assay} slide, not {assay.name}.")
-    if unknown := sorted(set(classes or ()) - set(assay.classes)):
+def select(criteria: Criteria, user: User) -> Selection:
+    """With no `classes`, all of the assay's that are labelled. With no `light`, the commonest."""
+    assay = get_assay(criteria.assay)
+    if unknown := sorted(set(criteria.classes or ()) - set(assay.classes)):
         raise InputError(f"The {assay.name} assay has no class {unknown[0]!r}.")
-    stored = Field.objects.filter(session__slide__in=slides).exclude(stored_at=None)
-    labels = standing(Label.objects.filter(field__in=stored))
-    counts = Counter(labels.values_list("class_name", flat=True).iterator())
-    label_counts = {name: counts[name] for name in assay.classes if counts[name]}
-    needed = [name for name in label_counts if classes is None or name in classes]
-    complete = (
-        Completion.objects.filter(field__in=stored, class_name__in=needed)
-        .values("field")
-        .annotate(classes=Count("id"))
-        .filter(classes=len(needed))
+    labelled = _matching(criteria, user).filter(id__in=Completion.objects.values("field"))
+    left_out = {"not labelled": _matching(criteria, user).count() - labelled.count()}
+    real = labelled.filter(session__slide__simulated=False)
+    if not criteria.mix_in_simulated and real.exists():
+        left_out["simulated"] = labelled.count() - real.count()
+        labelled = real
+
+    labels = standing(Label.objects.filter(field__in=labelled))
+    counts = dict(labels.filter(CONFIRMED).values_list("class_name").annotate(Count("pk")))
+    label_counts = {name: counts[name] for name in assay.classes if name in counts}
+    classes = [
+        name for name in label_counts if criteria.classes is None or name in criteria.classes
+    ]
+    fields = labelled.select_related("session__slide").defer("fingerprint")
+    selection = Selection(
+        list(fields.order_by("session__created_at", "position")),
+        labelled,
+        classes,
+        label_counts,
+        left_out={reason: count for reason, count in left_out.items() if count},
     )
-    fields = Field.objects.filter(id__in=complete.values("field"))
-    return Selection(assay, needed, fields, label_counts, stored.count() - fields.count())
+    _keep_labelled(selection, labels, criteria.label_state)
+    _keep_one_light(selection, criteria.light)
+    return selection
 
 
-def labelled_fields(
-    fields: QuerySet[Field], assay: Assay, classes: Collection[str], *, site_id: UUID
-) -> list[library.LabelledField]:
-    """Everyone at `site_id` may read an error, so another site's field is named by its id."""
-    labels = defaultdict(list)
-    for label in standing(Label.objects.filter(field__in=fields)).order_by("row").iterator():
-        name = label.class_name
-        if name not in classes and name in assay.healthy_classes:
-            continue
-        if name not in classes and name in assay.classes:
-            # A sign of disease that is not being learned must not be learned as healthy.
-            name = library.UNSURE
-        place = (label.x, label.y, label.width, label.height)
-        labels[label.field_id].append(library.Label(name, *place))
-
-    labelled = []
-    for field in fields.select_related("session__slide").order_by(
-        "session__created_at", "position"
-    ):
-        slide = field.session.slide
-        is_ours = slide.site_id == site_id
-        name = f"{slide.accession_number}/{field.name}" if is_ours else f"field {field.id}"
-        group = field.source_slide or str(slide.id)
-        opener = partial(_open, field, name)
-        labelled.append(library.LabelledField(name, opener, tuple(labels[field.id]), group))
-    return labelled
-
-
-def require_trainable(selection: Selection) -> None:
-    """Refuse what is plain without reading a pixel. The assay judges the rest."""
-    assay, classes = selection.assay, selection.classes
-    signs = set(classes) - set(assay.healthy_classes)
-    if not signs:
-        held = f"only one class, {classes[0]}" if len(classes) == 1 else "no sign of disease"
-        raise TrainingError(f"The labels have {held}. Training needs examples of what to find.")
-    fields = list(selection.fields.select_related("session__slide"))
-    if not fields:
-        raise TrainingError(f"No field is fully labelled for all of {', '.join(classes)}.")
-    kinds = {
-        describe_frames(field.capture["frames"], field.capture["is_colour"]): field
-        for field in fields
-        if field.capture
+def _matching(criteria: Criteria, user: User) -> QuerySet[Field]:
+    restrictions = {
+        "session__slide__site__in": criteria.sites,
+        "session__microscope__in": criteria.microscopes,
+        "session__slide__in": criteria.slides,
+        "session__created_at__date__gte": criteria.first_day,
+        "session__created_at__date__lte": criteria.last_day,
     }
-    if len(kinds) > 1:
-        examples = [
-            f"{field.session.slide.accession_number}/{field.name} is {kind}"
-            for kind, field in kinds.items()
-        ]
-        raise TrainingError(f"The fields don't match: {', but '.join(examples[:2])}.")
-    split_by_slide(
-        labelled_fields(selection.fields, assay, classes, site_id=fields[0].session.slide.site_id),
-        held_out_share=0,
-        is_positive=lambda field: any(label.class_name in signs for label in field.labels),
-        seed=0,
+    return visible(Field.objects.exclude(stored_at=None), user).filter(
+        session__slide__assay=criteria.assay,
+        session__slide__withdrawn_at=None,
+        **{lookup: value for lookup, value in restrictions.items() if value},
     )
 
 
-def _open(field: Field, name: str) -> Capture:
-    return replace(open_stored(field.capture_path), name=name)
+def _keep_labelled(selection: Selection, labels: QuerySet[Label], state: str) -> None:
+    completions = Completion.objects.filter(
+        field__in=selection.matching, class_name__in=selection.classes
+    )
+    complete = completions.values("field").annotate(classes=Count("id"))
+    ids = set(complete.filter(classes=len(selection.classes)).values_list("field", flat=True))
+    selection.keep(ids, others_are="not fully labelled for every class")
+    if state != LabelState.COMPLETE:
+        ids -= set(labels.filter(in_conflict=True).values_list("field", flat=True))
+        selection.keep(ids, others_are="in conflict")
+    if state == LabelState.EXPERT:
+        ids -= set(labels.filter(by_expert=False).values_list("field", flat=True))
+        selection.keep(ids, others_are="not labelled by an expert")
+
+
+def _keep_one_light(selection: Selection, light: str) -> None:
+    lights = {
+        each.id: describe_frames(each.capture["frames"], each.capture["is_colour"])
+        for each in selection.fields
+        if each.capture
+    }
+    selection.light_counts = dict(Counter(lights.values()).most_common())
+    selection.light = light or next(iter(selection.light_counts), "")
+    ids = {id for id, own in lights.items() if own == selection.light}
+    selection.keep(ids, others_are=f"not {selection.light}")

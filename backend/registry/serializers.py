@@ -18,6 +18,9 @@ class AssaySerializer(serializers.Serializer[Any]):
     settings_schema = serializers.DictField(
         source="settings.model_json_schema", help_text="JSON Schema of a training's settings"
     )
+    study_schema = serializers.DictField(
+        source="study_settings.model_json_schema", help_text="JSON Schema of a study's settings"
+    )
 
 
 class ModelSummarySerializer(serializers.ModelSerializer[Model]):
@@ -44,11 +47,13 @@ class ModelSerializer(ModelSummarySerializer):
     classes = serializers.ListField(child=serializers.CharField(), read_only=True)
     card = pydantic_field(Card, read_only=True)
     pattern = pydantic_field(Pattern, read_only=True, allow_null=True)
+    is_promoted = serializers.BooleanField(read_only=True, help_text="So it can be deployed")
 
     class Meta(ModelSummarySerializer.Meta):
         fields = read_only_fields = [
             *ModelSummarySerializer.Meta.fields,
-            *("sha256", "assay", "classes", "card", "pattern", "objective_na", "created_at"),
+            *("sha256", "assay", "classes", "card", "pattern", "objective_na"),
+            *("is_promoted", "created_at"),
         ]
 
 

@@ -33,7 +33,7 @@ class AssayViewSet(viewsets.ViewSet):
 class ModelViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, SignedInViewSet[Model]):
     """The installation's models, newest first."""
 
-    queryset = Model.objects.order_by("-created_at", "id")
+    queryset = Model.objects.select_related("promotion").order_by("-created_at", "id")
     serializer_class = serializers.ModelSerializer
     filterset_fields = ["assay", "is_starter"]
     parser_classes = [BytesParser]

@@ -11,6 +11,7 @@ from tests.support.service import (
     run_jobs,
     smear,
     tiff,
+    upload_model,
 )
 
 
@@ -18,7 +19,7 @@ def test_model_managers_upload_and_download_models(site, technician):
     manager = member(site, "model_manager")
     content = model_variant("Local stain")
     error_of(technician.post("models/", content=content, headers=OCTETS), 403)
-    model = add_model(manager, "Local stain")
+    model = upload_model(manager, "Local stain")
     assert (model["card"]["title"], model["is_starter"]) == ("Local stain", False)
     assert manager.post("models/", content=content, headers=OCTETS).json() == model
     assert manager.get(f"models/{model['id']}/file/").content == content
@@ -32,6 +33,7 @@ def test_damaged_or_foreign_model_is_refused(site):
         (model_variant("Cut short")[:-100], "damaged"),
         (model_variant("Emptied", parameters={}), "damaged manifest"),
         (model_variant("Foreign", assay="sputum"), "no assay named 'sputum'"),
+        (model_variant("Other classes", classes=["bacillus"]), "the thick assay lacks"),
     ]:
         refused = manager.post("models/", content=content, headers=OCTETS)
         assert cause in error_of(refused, 400)["message"]

@@ -1,0 +1,142 @@
+"""What a model must show before it can be deployed."""
+
+from dataclasses import asdict, dataclass
+from uuid import UUID
+
+from django.db import models, transaction
+
+from backend.accounts.models import User
+from backend.core.errors import ConflictError
+from backend.jobs.models import failure_of
+from backend.registry.catalogue import starter_model
+from backend.registry.frozen import lineage
+from backend.registry.models import Dataset, Evaluation, Model, Promotion
+from backend.registry.rollout import Plan
+from backend.registry.scoring import EvaluationResult, request_evaluation
+
+MIN_F1 = 0.5
+MAX_UNSUITABLE_SHARE = 0.1
+# How far a candidate may fall short of a current model.
+TOLERANCES = {"f1": 0.02, "recall": 0.05}
+
+
+class CheckState(models.TextChoices):
+    PASSED = "passed"
+    FAILED = "failed"
+    RUNNING = "running"
+    NOT_RUN = "not_run"
+
+
+@dataclass(frozen=True)
+class Check:
+    title: str
+    state: CheckState
+    message: str
+    evaluation: str | None = None
+
+
+def gate_dataset(model: Model) -> Dataset | None:
+    """The one that it was last scored on."""
+    newest = model.evaluations.filter(baseline=None).order_by("created_at").last()
+    return newest.dataset if newest else None
+
+
+def gate_checks(model: Model, dataset: Dataset | None) -> list[Check]:
+    evaluations = model.evaluations.filter(dataset=dataset).select_related("job")
+    by_baseline = {each.baseline_id: each for each in evaluations.order_by("created_at")}
+    return [
+        _audit_check(model),
+        *(
+            _scores_check(baseline, by_baseline.get(baseline.id if baseline else None))
+            for baseline in _baselines(model)
+        ),
+    ]
+
+
+def run_checks(model: Model, dataset: Dataset, *, site_id: UUID) -> None:
+    """Queue the evaluations that the gate still lacks."""
+    for baseline in _baselines(model):
+        request_evaluation(dataset, model, baseline, site_id=site_id)
+
+
+@transaction.atomic
+def promote(
+    model: Model, dataset: Dataset | None, *, override_reason: str, user: User
+) -> tuple[Promotion, bool]:
+    """A model is promoted once. Says whether that was now."""
+    if earlier := Promotion.objects.filter(model=model).first():
+        return earlier, False
+    checks = gate_checks(model, dataset)
+    unmet = [check for check in checks if check.state != CheckState.PASSED]
+    if unmet and not override_reason:
+        causes = " ".join(f"{check.title}: {check.message}" for check in unmet)
+        raise ConflictError(f"The gate stops {model.name}. {causes} An override needs a reason.")
+    promotion = Promotion.objects.create(
+        model=model,
+        dataset=dataset,
+        checks=[asdict(check) for check in checks],
+        override_reason=override_reason if unmet else "",
+        created_by=user,
+    )
+    return promotion, True
+
+
+def _baselines(model: Model) -> list[Model | None]:
+    """`None` for its own scores, and then each model in force anywhere, or else the starter."""
+    current = [deployment.model for deployment in Plan().in_force(model.assay)]
+    distinct = dict.fromkeys(current or [starter_model(model.assay)])
+    return [None, *(each for each in distinct if each != model)]
+
+
+def _audit_check(model: Model) -> Check:
+    """A model keeps what its forebears learned, so their flags count too."""
+    title, runs = "Bias audit", lineage(model)
+    if all(run.only_calibrates for run in runs):
+        message = "It was not trained on this server, so its training data were not audited here."
+        return Check(title, CheckState.FAILED, message)
+    checks = [check for run in runs for check in run.audit or ()]
+    if flags := [check["message"] for check in checks if check["is_flagged"]]:
+        return Check(title, CheckState.FAILED, " ".join(dict.fromkeys(flags)))
+    allowed = sum(check["has_run"] for check in checks)
+    message = f"Nothing was flagged. Its data allowed {allowed} of {len(checks)} checks."
+    return Check(title, CheckState.PASSED, message)
+
+
+def _scores_check(baseline: Model | None, evaluation: Evaluation | None) -> Check:
+    title = f"Against {baseline.name}" if baseline else "Scores on test slides"
+    if not evaluation:
+        return Check(title, CheckState.NOT_RUN, "It has not been scored yet.")
+    if failure := failure_of(evaluation.job):
+        return Check(title, CheckState.NOT_RUN, failure)
+    if not evaluation.result:
+        return Check(title, CheckState.RUNNING, "It is being scored.")
+    result = EvaluationResult(**evaluation.result)
+    passes, message = _comparison(result) if baseline else _own_scores(result)
+    if evaluation.dataset.simulated:
+        message += " The slides are simulated."
+    state = CheckState.PASSED if passes else CheckState.FAILED
+    return Check(title, state, message, str(evaluation.id))
+
+
+def _own_scores(result: EvaluationResult) -> tuple[bool, str]:
+    unsuitable, f1 = result.model.unsuitable_field_count, result.model.scores.get("f1")
+    if unsuitable > MAX_UNSUITABLE_SHARE * result.field_count:
+        return False, f"It finds {unsuitable} of {result.field_count} test fields unsuitable."
+    if not f1:
+        return False, "The test fields that it has not seen hold nothing to find."
+    message = f"F1 is {f1.value:.2f} ({f1.low:.2f} to {f1.high:.2f}), and {MIN_F1} is needed."
+    return f1.value >= MIN_F1, message
+
+
+def _comparison(result: EvaluationResult) -> tuple[bool, str]:
+    if result.baseline and result.baseline.unsuitable_field_count == result.field_count:
+        return True, "That model cannot read these fields at all."
+    if not TOLERANCES.keys() <= result.differences.keys():
+        return False, "The test fields that neither has seen hold nothing to find."
+    changes = {name: result.differences[name] for name in TOLERANCES}
+    message = " ".join(
+        f"{name.capitalize()} changes by {change.value:+.2f} ({change.low:+.2f} to "
+        f"{change.high:+.2f}), and may fall by {TOLERANCES[name]}."
+        for name, change in changes.items()
+    )
+    return all(change.value >= -TOLERANCES[name] for name, change in changes.items()), message

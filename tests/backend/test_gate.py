@@ -1,0 +1,119 @@
+"""Scoring, comparing and promoting. The starter's network stands in for a trained one."""
+
+from dataclasses import replace
+
+import pytest
+
+from tests.support.cohorts import add_smears, freeze, store_fields, train_instantly, trained
+from tests.support.service import error_of, member, run_jobs, upload_model
+
+
+@pytest.fixture
+def manager(site):
+    return member(site, "admin")
+
+
+@pytest.fixture
+def dataset(site, manager):
+    bench = manager.create("microscopes/", site=site["id"], name="Bench")
+    add_smears(manager, site, range(4), microscope=bench["id"])
+    store_fields()
+    return freeze(manager)
+
+
+def blind(starter):
+    return replace(starter, manifest=starter.manifest.model_copy(update={"threshold": 1}))
+
+
+def states(client, model_id):
+    return [check["state"] for check in client.read(f"models/{model_id}/gate/")["checks"]]
+
+
+def test_a_sound_model_passes_and_only_then_deploys(
+    site, manager, technician, dataset, monkeypatch
+):
+    train_instantly(monkeypatch)
+    model = trained(manager, dataset)["model"]
+    deployment = {"model": model, "site": site["id"]}
+    assert "Promote it" in error_of(manager.post("deployments/", json=deployment), 409)["message"]
+    assert states(manager, model) == ["passed"] * 3
+    error_of(technician.post("promotions/", json={"model": model}), 403)
+    promotion = manager.create("promotions/", model=model, override_reason="Not needed")
+    assert (promotion["dataset"], promotion["override_reason"]) == (dataset["id"], "")
+    manager.create("deployments/", **deployment)
+
+
+def test_a_worse_model_is_stopped_and_an_override_keeps_its_reason(manager, dataset, monkeypatch):
+    train_instantly(monkeypatch, blind)
+    model = trained(manager, dataset)["model"]
+    assert states(manager, model) == ["passed", "failed", "failed"]
+    refused = manager.post("promotions/", json={"model": model, "override_reason": "  "})
+    assert "Recall changes by -" in error_of(refused, 409)["message"]
+    manager.create("promotions/", model=model, override_reason="A drill")
+    promotion = manager.read(f"models/{model}/gate/")["promotion"]
+    assert (promotion["override_reason"], promotion["created_by"]) == ("A drill", "admin")
+    assert [check["state"] for check in promotion["checks"]] == ["passed", "failed", "failed"]
+
+
+def test_a_confound_stops_a_model_and_those_made_from_it(site, manager, dataset, monkeypatch):
+    train_instantly(monkeypatch)
+    other = manager.create("microscopes/", site=site["id"], name="Only negatives")
+    add_smears(manager, site, range(10, 13), is_positive=False, microscope=other["id"])
+    store_fields()
+    flagged = trained(manager, freeze(manager, "Confounded"))
+    [flag] = [check for check in flagged["audit"] if check["is_flagged"]]
+    assert flag["table"][other["id"]] == {"negative": 3, "positive": 0}
+    tuned = trained(manager, dataset, "Tuned", start_from=flagged["model"])
+    assert not any(check["is_flagged"] for check in tuned["audit"])
+    for model in (flagged["model"], tuned["model"]):
+        refused = error_of(manager.post("promotions/", json={"model": model}), 409)
+        assert "tracks the microscope" in refused["message"]
+    limits = manager.read(f"models/{flagged['model']}/")["card"]["limits"]
+    assert "tracks the microscope" in limits[-1]
+
+
+def test_an_imported_model_is_scored_here_and_still_needs_a_reason(manager, dataset):
+    model = upload_model(manager, "From elsewhere")["id"]
+    assert states(manager, model) == ["failed", "not_run", "not_run"]
+    error_of(manager.post(f"models/{model}/gate/", json={}), 400)
+    manager.create(f"models/{model}/gate/", dataset=dataset["id"])
+    assert states(manager, model) == ["failed", "running", "running"]
+    run_jobs("evaluate_model")
+    assert states(manager, model) == ["failed", "passed", "passed"]
+
+
+def test_a_model_deployed_meanwhile_must_be_beaten_too(site, manager, dataset, monkeypatch):
+    train_instantly(monkeypatch)
+    first, second = (trained(manager, dataset, title)["model"] for title in ("First", "Second"))
+    manager.create("promotions/", model=first)
+    manager.create("deployments/", model=first, site=site["id"])
+    refused = error_of(manager.post("promotions/", json={"model": second}), 409)
+    assert "Against First" in refused["message"]
+
+
+def test_no_model_is_scored_on_slides_that_it_learned_from(manager, dataset, monkeypatch):
+    train_instantly(monkeypatch)
+    model = trained(manager, dataset)["model"]
+    for seed in range(1, 6):
+        reshuffled = freeze(manager, seed=seed)
+        manager.create("evaluations/", dataset=reshuffled["id"], model=model)
+    run_jobs("evaluate_model")
+    reasons = {it["reason"] for it in manager.rows("evaluations/") if it["state"] == "failed"}
+    assert [reason.startswith("Every test slide") for reason in reasons] == [True]
+
+
+def test_a_comparison_shows_mistakes_only_at_their_own_site(site, manager, outsider, dataset):
+    good, bad = upload_model(manager, "Good"), upload_model(manager, "Blind", threshold=1)
+    asked = {"dataset": dataset["id"], "model": bad["id"], "baseline": good["id"]}
+    evaluation = manager.create("evaluations/", **asked)
+    assert manager.create("evaluations/", **asked)["id"] == evaluation["id"]
+    run_jobs("evaluate_model")
+    result = manager.read(f"evaluations/{evaluation['id']}/")["result"]
+    assert result["differences"]["recall"]["value"] < -0.8
+    assert [group["kind"] for group in result["model"]["groups"]] == ["site", "microscope"]
+    assert [mistake["kind"] for mistake in result["model"]["mistakes"]] == ["missed"] * 6
+    mistake = result["model"]["mistakes"][0]
+    place = {"x": mistake["x"], "y": mistake["y"]}
+    assert manager.get(f"fields/{mistake['field']}/crop/", params=place).status_code == 200
+    theirs = outsider.read(f"evaluations/{evaluation['id']}/")["result"]["model"]
+    assert (theirs["scores"], theirs["mistakes"]) == (result["model"]["scores"], [])
