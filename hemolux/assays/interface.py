@@ -175,6 +175,10 @@ class Assay(ABC):
     def summarise(self, tally: Tally, rules: Mapping[str, Any] | None = None) -> SlideResult:
         """The result for a slide. `rules` are a site's departures from the assay's defaults."""
 
+    def tallied_class(self, class_name: str, stage: str) -> str:
+        """The class under which a label with this stage counts."""
+        return class_name
+
     def calibrate(
         self,
         model: Model,

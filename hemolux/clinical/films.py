@@ -53,7 +53,11 @@ class ThickMeasurements(ThinMeasurements):
         None, ge=100, le=1_000_000, description="The patient's white cells per µL"
     )
     white_cells: int | None = Field(
-        None, ge=0, le=100_000, description="White cells counted by eye in the fields that count"
+        None,
+        ge=0,
+        le=100_000,
+        description="White cells counted by eye in the fields that count",
+        json_schema_extra={"of_fields": True},
     )
 
 

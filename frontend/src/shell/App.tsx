@@ -5,6 +5,7 @@ import { AccountPage } from "../account/AccountPage";
 import { MeContext, meQuery } from "../account/me";
 import { LinkSignIn, SignIn, useLinkToken, Welcome } from "../account/SignIn";
 import { annotationRoutes } from "../annotation/routes";
+import { t } from "../i18n";
 import { microscopeRoutes } from "../microscopes/routes";
 import { modelRoutes } from "../models/routes";
 import { reportRoutes } from "../reports/routes";
@@ -50,11 +51,11 @@ function Pages() {
         <Redirect to="/slides" replace />
       </Route>
       <Route>
-        <DocumentTitle title="No such page" />
+        <DocumentTitle title={t("No such page")} />
         <Placeholder
           icon={SearchX}
-          title="There is no such page"
-          action={<ButtonLink href="/slides">Go to the slides</ButtonLink>}
+          title={t("There is no such page")}
+          action={<ButtonLink href="/slides">{t("Go to the slides")}</ButtonLink>}
         />
       </Route>
     </Switch>

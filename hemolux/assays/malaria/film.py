@@ -19,7 +19,7 @@ from hemolux.assays.malaria.settings import FilmSettings, FilmSimulation
 from hemolux.assays.malaria.slide_scores import JudgedSlides
 from hemolux.assays.malaria.study.settings import IlluminationStudy
 from hemolux.clinical.films import STAGES
-from hemolux.clinical.malaria import Reading
+from hemolux.clinical.malaria import GAMETOCYTE, Reading
 from hemolux.clinical.result import Tally
 from hemolux.detect.imaging import Imaging
 from hemolux.errors import InputError
@@ -136,6 +136,10 @@ class FilmAssay(Assay):
 
     def misfit(self, model: Model, optics: Optics) -> str:
         return self.imaging(model).misfit(optics)
+
+    def tallied_class(self, class_name: str, stage: str) -> str:
+        is_gametocyte = stage == GAMETOCYTE and class_name in self.infected_classes
+        return GAMETOCYTE if is_gametocyte else class_name
 
     def capture_plan(self, model: Model | None) -> CapturePlan:
         if model is None:
