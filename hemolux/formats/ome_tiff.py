@@ -3,12 +3,15 @@
 import math
 import tempfile
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
 from xml.etree import ElementTree
 
 import numpy as np
 import tifffile
 from numpy.typing import NDArray
+
+from hemolux.formats.pixels import reading
 
 # Takes rows and columns, and gives colours × rows × columns.
 ReadPart = Callable[[slice, slice], NDArray[np.float32]]
@@ -61,9 +64,8 @@ def write_channels(
 
 def channel_names(path: Path) -> tuple[str, ...]:
     """None at all for a file that is not OME-TIFF."""
-    try:
-        with tifffile.TiffFile(path) as tiff:
-            ome = ElementTree.fromstring(tiff.ome_metadata or "")
-    except (tifffile.TiffFileError, ElementTree.ParseError):
-        return ()
-    return tuple(channel.get("Name", "") for channel in ome.iterfind(".//{*}Channel"))
+    not_ome = suppress(tifffile.TiffFileError, ElementTree.ParseError)
+    with reading(path.name), not_ome, tifffile.TiffFile(path) as tiff:
+        ome = ElementTree.fromstring(tiff.ome_metadata or "")
+        return tuple(channel.get("Name", "") for channel in ome.iterfind(".//{*}Channel"))
+    return ()
