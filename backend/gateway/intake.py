@@ -6,10 +6,9 @@ A call returns only once what it accepted is synced to disk.
 import hashlib
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from itertools import groupby
 
 from django.conf import settings
-from django.db import IntegrityError, transaction
+from django.db import IntegrityError
 
 from backend.core.errors import ChecksumError, IdTakenError, TooLargeError
 from backend.gateway.parcels import CalibrationParcel, CropsParcel, Parcel, ResultParcel
@@ -30,7 +29,7 @@ class Transfer(ABC):
 
     @abstractmethod
     def receive(self, chunks: Sequence[Chunk]) -> bool:
-        """Says whether the server now has all of the offer."""
+        """Take chunks of one of its files. Says whether the server now has all of the offer."""
 
 
 def consider(microscope: Microscope, offer: Offer) -> Transfer | None:
@@ -74,11 +73,9 @@ class _Frames(Transfer):
             for each in offer.files
         )
 
-    @transaction.atomic
     def receive(self, chunks: Sequence[Chunk]) -> bool:
-        for id, of_file in groupby(chunks, lambda chunk: chunk.file):
-            if ingest.receive_chunks(id, list(of_file)).is_complete:
-                self.awaited.discard(id)
+        if ingest.receive_chunks(chunks[0].file, chunks).is_complete:
+            self.awaited.discard(chunks[0].file)
         return not self.awaited
 
 

@@ -3,6 +3,7 @@
 import asyncio
 import json
 import uuid
+from contextlib import suppress
 from typing import Any
 from urllib.parse import parse_qs
 
@@ -106,10 +107,9 @@ class MicroscopeConsumer(RelayConsumer):
         """Ask for previews for as long as the user may see this microscope."""
         while True:
             await self._tell_agent(_WATCH)
-            await asyncio.wait(
-                [waiting := asyncio.create_task(self._should_check.wait())], timeout=CHECK_SECONDS
-            )
-            waiting.cancel()
+            with suppress(TimeoutError):
+                async with asyncio.timeout(CHECK_SECONDS):
+                    await self._should_check.wait()
             self._should_check.clear()
             if not (found := await in_thread(self._look_up)):
                 await self._end_without_access()

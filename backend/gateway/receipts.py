@@ -29,7 +29,7 @@ class Receiver:
     def take(self, arrivals: Sequence[Offer | Chunk]) -> list[Down]:
         """Chunks that queued up during the last sync share the next one."""
         answers: list[Down] = []
-        for _, run in groupby(arrivals, self._run_of):
+        for _, run in groupby(arrivals, _run_of):
             first, *rest = run
             if isinstance(first, Offer):
                 self._consider(first, answers)
@@ -37,9 +37,6 @@ class Receiver:
                 chunks = [first, *(each for each in rest if isinstance(each, Chunk))]
                 self._receive(chunks, answers)
         return answers
-
-    def _run_of(self, arrival: Offer | Chunk) -> object:
-        return object() if isinstance(arrival, Offer) else self._offer_of_file.get(arrival.file)
 
     def _consider(self, offer: Offer, answers: list[Down]) -> None:
         self._forget(offer)
@@ -88,3 +85,8 @@ class Receiver:
         if transfer := self._transfers.pop(offer.id, None):
             for file in transfer.offer.files:
                 self._offer_of_file.pop(file.id, None)
+
+
+def _run_of(arrival: Offer | Chunk) -> object:
+    """A run is one offer, or neighbouring chunks of one file."""
+    return object() if isinstance(arrival, Offer) else arrival.file

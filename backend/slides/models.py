@@ -22,8 +22,9 @@ class Slide(Record):
     patient_code = models.CharField(
         max_length=100, blank=True, help_text="Groups a patient's slides. Never a name."
     )
-    white_cells_per_ul = models.FloatField(null=True, help_text="Measured apart from the slide")
-    red_cells_per_ul = models.FloatField(null=True, help_text="Measured apart from the slide")
+    measured = models.JSONField(
+        default=dict, help_text="Of its blood, by the names in its assay's measurements"
+    )
     created_by = models.ForeignKey(
         User, models.PROTECT, null=True, help_text="null where an agent began it"
     )

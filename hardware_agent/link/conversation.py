@@ -112,7 +112,8 @@ class Conversation:
             said = news
             await asyncio.sleep(STATUS_SECONDS)
             with suppress(TimeoutError):
-                await asyncio.wait_for(self._has_changed.wait(), beat_at - time.monotonic())
+                async with asyncio.timeout(beat_at - time.monotonic()):
+                    await self._has_changed.wait()
 
     async def _fetch_models(self) -> None:
         models, asked = self._agent.models, None

@@ -1,0 +1,193 @@
+"""Enrolment, and an agent's deliveries as the gateway takes them, with no socket between."""
+
+import hashlib
+import uuid
+from contextlib import closing
+from dataclasses import replace
+from datetime import timedelta
+
+import pytest
+from django.utils import timezone
+
+from backend.analysis.models import Analysis
+from backend.gateway.drives import exports_in, import_export
+from backend.gateway.receipts import Receiver
+from backend.microscopes.models import Microscope
+from backend.registry.catalogue import starter_model
+from backend.slides.models import Field, File, Session
+from hardware_agent.durable import keep
+from hardware_agent.protocol import CHUNK_BYTES
+from hardware_agent.protocol.deliveries import Offer, ResultNote
+from hardware_agent.protocol.messages import Chunk
+from hardware_agent.protocol.results import FieldResult
+from hardware_agent.spool.export import export
+from hardware_agent.spool.outbox import Delivery
+from hardware_agent.spool.room import Room
+from hardware_agent.spool.spool import Spool
+from hemolux.assays import interface
+from hemolux.fields import Finding
+from tests.support.service import OCTETS, anonymous, error_of, member, run_jobs
+from tests.support.spooling import add_field, begin_field, start_slide
+
+
+@pytest.fixture
+def microscope(site):
+    return Microscope.objects.create(site_id=site["id"], name="Scope 1")
+
+
+@pytest.fixture
+def spool(installation, tmp_path):
+    with closing(Spool(tmp_path / "agent")) as spool:
+        start_slide(spool, starter_model("thick").sha256)
+        yield spool
+
+
+def chunks_of(delivery):
+    for file in delivery.offer.files:
+        whole = (delivery.folder / file.name).read_bytes()
+        for index in range(file.chunk_count):
+            content = whole[index * CHUNK_BYTES : (index + 1) * CHUNK_BYTES]
+            yield Chunk(file.id, index, hashlib.sha256(content).hexdigest(), content)
+
+
+def deliver(microscope, *deliveries):
+    """The last word on each delivery."""
+    arrivals = [each for one in deliveries for each in (one.offer, *chunks_of(one))]
+    answers = Receiver(microscope).take(arrivals)
+    return [answer for answer in answers if answer.type in ("receipt", "refusal")]
+
+
+def result_for(spool, field):
+    analysis = interface.Analysis((Finding("parasite", 9, 9, 5, 5, 0.99),), {"megapixels": 1})
+    result = FieldResult(analysis=analysis, width=280, height=260, fingerprint=b"")
+    file = keep(spool.folder_of(field), "result", result.pack())
+    note = ResultNote(id=uuid.uuid4(), field=field.id, model_sha256=field.slide.model_sha256)
+    return Delivery(Offer(id=uuid.uuid4(), note=note, files=(file,)), spool.folder_of(field))
+
+
+def test_a_code_works_once_however_it_is_typed(site, microscope, technician):
+    address = f"microscopes/{microscope.id}/enrolment-code/"
+    error_of(technician.post(address), 403)
+    admin, agent = member(site, "admin"), anonymous()
+    code = admin.create(address)["code"]
+    other = Microscope.objects.create(site_id=site["id"], name="Scope 2")
+    moved = {"code": code, "previous_microscope": str(other.id)}
+    assert "another microscope" in error_of(agent.post("enrolments/", json=moved), 409)["message"]
+
+    credential = agent.create("enrolments/", code=code.lower().replace("-", " "))["credential"]
+    error_of(agent.post("enrolments/", json={"code": code}), 400)
+    assert credential not in str(list(Microscope.objects.values()))
+    error_of(agent.get("slides/", headers={"Authorization": f"Bearer {credential}"}), 401)
+
+    late = admin.create(address)["code"]
+    Microscope.objects.update(code_expires_at=timezone.now() - timedelta(seconds=1))
+    error_of(agent.post("enrolments/", json={"code": late}), 400)
+
+
+def test_a_frame_resumes_at_the_chunk_where_it_was_cut(microscope, spool):
+    field = add_field(spool)
+    declaration, frames = spool.outbox.due(10)
+    chunks = list(chunks_of(frames))
+    Receiver(microscope).take([declaration.offer, frames.offer, *chunks[:4]])
+    run_jobs()
+    assert not Field.objects.get().stored_at
+
+    again = Receiver(microscope)
+    assert again.take([frames.offer])[0].first_chunks == (3, 1)
+    assert "SHA-256" in again.take([replace(chunks[4], content=bytes(CHUNK_BYTES))])[0].reason
+    assert [answer.type for answer in again.take([frames.offer, *chunks[4:]])][1] == "receipt"
+    assert [answer.type for answer in deliver(microscope, declaration, frames)] == ["receipt"] * 2
+    run_jobs()
+    assert Analysis.objects.get().field_id == field.id
+
+
+def test_a_microscope_can_touch_no_other_microscopes_field(microscope, spool, technician):
+    field = add_field(spool)
+    spool.finish_slide()
+    declaration, end, frames = spool.outbox.due(10)
+    deliver(microscope, declaration)
+    neighbour = Microscope.objects.create(site_id=microscope.site_id, name="Scope 2")
+    answers = deliver(neighbour, declaration, end, frames, result_for(spool, field))
+    assert [answer.type for answer in answers] == ["refusal"] * 4
+    assert Session.objects.get().is_open
+
+    # Nor can its chunks ride behind those of an offer that is the neighbour's own.
+    start_slide(spool)
+    add_field(spool)
+    own_declaration, own = (each for each in spool.outbox.due(10)[2:] if each != frames)
+    first = next(chunks_of(own))
+    Receiver(neighbour).take([own_declaration.offer, own.offer, first, *chunks_of(frames)])
+    assert File.objects.exclude(received_bytes=0).get().id == first.file
+
+    chunk = next(chunks_of(frames))
+    headers = {**OCTETS, "X-Chunk-SHA256": chunk.sha256}
+    path = f"files/{chunk.file}/chunks/0/"
+    error_of(technician.put(path, content=chunk.content, headers=headers), 404)
+
+
+@pytest.mark.parametrize("jobs_first", [("store_field",), ("store_field", "analyse_field")])
+def test_agent_and_worker_make_one_analysis_between_them(microscope, spool, jobs_first):
+    field = add_field(spool)
+    deliver(microscope, *spool.outbox.due(10))
+    if jobs_first == ("store_field",):
+        # Storing runs straight on into the analysis, so wind that back to its queued state.
+        run_jobs("store_field")
+        Analysis.objects.update(outcome="pending", faults=[])
+    else:
+        run_jobs()
+    assert deliver(microscope, result_for(spool, field))[0].type == "receipt"
+    analysis = Analysis.objects.get()
+    assert analysis.is_current
+    assert (analysis.job is None) == (analysis.findings.count() == 1) == (len(jobs_first) == 1)
+
+
+def test_an_incomplete_stack_is_kept_but_never_analysed(microscope, spool, technician):
+    field, _ = begin_field(spool)
+    spool.seal_interrupted()
+    spool.finish_slide()
+    answers = deliver(microscope, *spool.outbox.due(10), result_for(spool, field))
+    assert [answer.type for answer in answers] == ["receipt"] * 3 + ["refusal"]
+    run_jobs()
+    assert not Analysis.objects.exists()
+    assert technician.read(f"slides/{field.slide.id}/")["state"] == "incomplete"
+    assert "interrupted" in technician.rows("sessions/")[0]["problems"][0]["message"]
+
+
+def test_an_open_slide_is_not_complete_and_a_late_frame_is_still_taken(
+    microscope, spool, technician
+):
+    field = add_field(spool)
+    declaration, frames = spool.outbox.due(10)
+    deliver(microscope, declaration, result_for(spool, field))
+    assert technician.read(f"slides/{field.slide.id}/")["state"] == "uploading"
+    technician.create(f"sessions/{field.slide.session}/abandon/")
+    deliver(microscope, frames)
+    run_jobs()
+    assert Field.objects.get().stored_at
+    assert technician.read(f"slides/{field.slide.id}/")["state"] == "analysed"
+
+
+def test_a_painted_pattern_is_given_to_no_model(microscope, spool):
+    add_field(spool, lighting="shown")
+    deliver(microscope, *spool.outbox.due(10))
+    run_jobs()
+    assert "painted" in Analysis.objects.get().reason
+
+
+def test_a_drive_carries_the_spool_and_brings_back_receipts(microscope, spool, tmp_path):
+    (drive := tmp_path / "drive").mkdir()
+    add_field(spool)
+    add_field(spool)
+    export(spool.outbox, microscope.id, drive)
+    damaged = next(drive.glob("*/*/0001*.tif"))
+    damaged.write_bytes(damaged.read_bytes()[:-1])
+    (folder,) = exports_in(drive)
+    assert "damaged on the drive" in import_export(folder).problems[0]
+
+    assert export(spool.outbox, microscope.id, drive).fields == 1
+    assert not import_export(folder).problems
+    run_jobs()
+    assert Field.objects.exclude(stored_at=None).count() == 2
+    export(spool.outbox, microscope.id, drive)
+    assert Room(spool).status().backlog_fields == 0
+    assert not list(drive.glob("*/*/*.tif"))
