@@ -84,7 +84,7 @@ def carry_labels(
     present = {label.id for label in labels[field.id]}
     carried, outside_count, existing_count = [], 0, 0
     for label in labels[source.id]:
-        if label.x is None or label.verdict == Verdict.REJECTED:
+        if label.x is None or label.y is None or label.verdict == Verdict.REJECTED:
             continue
         x, y = linear @ (label.x, label.y) + shift
         # Sides are scaled and swapped with the turn. The box around a turned box would only grow.

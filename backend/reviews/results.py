@@ -25,6 +25,7 @@ from backend.reviews.models import (
 )
 from backend.reviews.readings import close
 from backend.reviews.sampling import answer_of, signs_of
+from backend.slides.models import Field
 from hemolux.assays import get_assay
 from hemolux.clinical.agreement import Agreement, agreement
 from hemolux.errors import InputError
@@ -125,21 +126,21 @@ def adjudicate(item: Item, answer: str, author: User) -> None:
         raise InputError(f"An answer is one of {', '.join(allowed)}.")
     close(item.sample)
     Adjudication.objects.create(item=item, answer=answer, author=author)
-    if item.field:
-        lock_slides([item.field.session.slide_id])
+    if field := item.field:
+        lock_slides([field.session.slide_id])
         item.refresh_from_db(fields=["label_version"])
-        _relabel(item, answer, author)
+        _relabel(item, field, answer, author)
 
 
-def _relabel(item: Item, answer: str, author: User) -> None:
+def _relabel(item: Item, field: Field, answer: str, author: User) -> None:
     """Built on the label as it was drawn, so a later change is met as a conflict."""
-    if before := Label.objects.filter(version=item.label_version).first():
+    if before := Label.objects.filter(version__in=[item.label_version]).first():
         label = Label(id=before.id, **{name: getattr(before, name) for name in CONTENT})
     else:
-        found = Finding.objects.filter(id=item.finding).values("class_name", *PLACE).first()
+        found = Finding.objects.filter(id__in=[item.finding]).values("class_name", *PLACE).first()
         content = found or {"class_name": item.sample.categories[0], "x": item.x, "y": item.y}
         label = Label(id=item.finding or uuid.uuid4(), finding=item.finding, **content)
-    label.field_id, label.author = item.field_id, author
+    label.field, label.author = field, author
     label.finding = item.finding or label.finding
     # A label that agrees already keeps its finer class, species and stage.
     if answer_of(label, signs_of(get_assay(item.sample.assay))) != answer:

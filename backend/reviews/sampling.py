@@ -122,7 +122,7 @@ def _cells(drawn: Mapping[UUID, set[UUID]], signs: Mapping[str, str]) -> list[tu
         for finding, label in pairs:
             if not drawn[field_id] & {each.id for each in (finding, label) if each}:
                 continue
-            place = finding or label
+            place: Any = finding or label
             item = Item(slide_id=slide_id, field_id=field_id, x=place.x, y=place.y)
             if field_id in thresholds:
                 is_counted = finding and finding.score >= thresholds[field_id]

@@ -10,6 +10,7 @@ from tests.support.api_client import new_id
 from tests.support.routes import UUID, routes_of
 
 OF_THE_READER = ("auth/", "readings/", "questions/")
+HIDDEN_LISTS = ("slides", "fields", "findings", "labels", "jobs", "microscopes")
 SILENCE_SECONDS = 2
 
 
@@ -31,7 +32,7 @@ def assert_blind(client, sighted, server_url=None):
     routes = routes_of(sighted.read("schema/", format="json"))
     ids = _ids_by_list(sighted, routes, known)
     assert ids["findings"]
-    hidden = {id for name in ("slides", "fields", "findings", "labels", "jobs") for id in ids[name]}
+    hidden = {id for name in HIDDEN_LISTS for id in ids[name]}
 
     for route in routes:
         if not route.path.startswith(OF_THE_READER):
@@ -53,7 +54,8 @@ def assert_blind(client, sighted, server_url=None):
     assert {key for each in reading["questions"] for key in each} == {"id", "answer", "is_final"}
 
     if server_url:
-        query = f"?slide={slide['id']}&since=0"
+        [microscope, *_] = ids["microscopes"] or [new_id()]
+        query = f"?slide={slide['id']}&since=0&id={microscope}"
         assert slide["thumbnail_field"] in _first_message(
             sighted, server_url, f"/ws/v1/labels/{query}"
         )

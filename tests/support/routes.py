@@ -8,11 +8,14 @@ UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 
 @dataclass(frozen=True)
 class Route:
-    """`path` is relative to /api/v1/, and `parameters` are the schema's by name."""
+    """`path` is relative to /api/v1/, `parameters` are the schema's by name, and `inputs` name
+    what its JSON body may hold.
+    """
 
     method: str
     path: str
     parameters: dict
+    inputs: tuple
 
     @property
     def takes_id(self):
@@ -38,11 +41,17 @@ class Route:
 
 
 def routes_of(schema):
+    def inputs_of(operation):
+        body = operation.get("requestBody", {}).get("content", {}).get("application/json", {})
+        name = body.get("schema", {}).get("$ref", "").rpartition("/")[2]
+        return tuple(schema["components"]["schemas"].get(name, {}).get("properties", ()))
+
     return [
         Route(
             method.upper(),
             path.removeprefix("/api/v1/"),
             {parameter["name"]: parameter for parameter in operation.get("parameters", ())},
+            inputs_of(operation),
         )
         for path, operations in schema["paths"].items()
         for method, operation in operations.items()
