@@ -6,8 +6,8 @@ const SILENCE_LIMIT_MS = 50_000;
 const SIGNED_OUT = 4401;
 
 interface Listeners {
-  /** `first` marks the first message of each connection. */
-  onMessage: (message: unknown, first: boolean) => void;
+  /** `first` marks the first message of each connection, and `send` speaks on that connection. */
+  onMessage: (message: unknown, first: boolean, send: (message: unknown) => void) => void;
   onDrop: () => void;
 }
 
@@ -29,7 +29,7 @@ export function followSocket(path: () => string, { onMessage, onDrop }: Listener
     socket.onmessage = ({ data }: MessageEvent<string>) => {
       clearTimeout(timer);
       timer = setTimeout(reconnect, SILENCE_LIMIT_MS);
-      onMessage(JSON.parse(data), first);
+      onMessage(JSON.parse(data), first, (message) => socket.send(JSON.stringify(message)));
       first = false;
       failures = 0;
     };
