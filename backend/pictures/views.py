@@ -5,7 +5,6 @@ from uuid import UUID
 
 import numpy as np
 from django.http import HttpResponse
-from django.utils.cache import patch_cache_control
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework.decorators import action
@@ -18,10 +17,9 @@ from backend.pictures import crops, probability, serializers, tiles
 from backend.pictures.contrast import contrast_of
 from backend.pictures.lighting import Lighting, preset_drives
 from backend.slides.models import Field
-from backend.slides.tiles import description_of
+from backend.slides.tiles import description_of, picture_response
 from hemolux.formats.ome_zarr import open_stored
 
-_PICTURE_CACHE_SECONDS = 7 * 24 * 3600
 _JPEG: Any = {(200, "image/jpeg"): OpenApiTypes.BINARY}
 
 Query = TypeVar("Query", bound=serializers.LightingSerializer)
@@ -36,14 +34,18 @@ class PictureViewSet(ScopedViewSet[Field]):
         """A square display tile, counted from the top left. Level 0 is full size."""
         field, query, lighting = self._lit(serializers.PictureQuerySerializer)
         path = field.capture_path
-        return _picture(tiles.render_tile(path, level, column, row, lighting, query.window()))
+        return picture_response(
+            tiles.render_tile(path, level, column, row, lighting, query.window())
+        )
 
     @extend_schema(parameters=[serializers.PictureQuerySerializer], responses=_JPEG)
     @action(detail=True)
     def thumbnail(self, request: Request, pk: UUID) -> HttpResponse:
         """The whole field, at most 256 pixels a side."""
         field, query, lighting = self._lit(serializers.PictureQuerySerializer)
-        return _picture(tiles.render_thumbnail(field.capture_path, lighting, query.window()))
+        return picture_response(
+            tiles.render_thumbnail(field.capture_path, lighting, query.window())
+        )
 
     @extend_schema(parameters=[serializers.CropQuerySerializer], responses=_JPEG)
     @action(detail=True)
@@ -53,7 +55,9 @@ class PictureViewSet(ScopedViewSet[Field]):
         place, whole = query.validated_data, description_of(field)
         x, y = place.get("x", whole["width"] / 2), place.get("y", whole["height"] / 2)
         lighting = query.lighting(field)
-        return _picture(crops.render_crop(field, x, y, place["size"], lighting, query.window()))
+        return picture_response(
+            crops.render_crop(field, x, y, place["size"], lighting, query.window())
+        )
 
     @extend_schema(
         parameters=[serializers.LightingSerializer], responses=serializers.ContrastSerializer
@@ -112,7 +116,7 @@ class FindingPictureViewSet(ScopedViewSet[Finding]):
         finding = self.get_object()
         jpeg = crops.finding_crop(finding)
         is_final = finding.analysis.field.stored_at
-        return _picture(jpeg) if is_final else HttpResponse(jpeg, content_type="image/jpeg")
+        return picture_response(jpeg) if is_final else HttpResponse(jpeg, content_type="image/jpeg")
 
 
 class ProbabilityMapViewSet(ScopedViewSet[Analysis]):
@@ -140,15 +144,8 @@ class ProbabilityMapViewSet(ScopedViewSet[Analysis]):
     def tile(self, request: Request, pk: UUID, level: int, column: int, row: int) -> HttpResponse:
         """A tile to lay over the field's. Its palette index is 255 × probability."""
         tile = probability.render_map_tile(self.get_object(), level, column, row)
-        return _picture(tile, "image/png")
+        return picture_response(tile, "image/png")
 
     def _state(self, analysis: Analysis) -> Any:
         state = {"available": probability.can_map(analysis), "job": probability.map_job(analysis)}
         return serializers.ProbabilityMapSerializer(state).data
-
-
-def _picture(content: bytes, content_type: str = "image/jpeg") -> HttpResponse:
-    response = HttpResponse(content, content_type=content_type)
-    # Stored pixels never change. The response varies by cookie, so another login reuses none.
-    patch_cache_control(response, private=True, immutable=True, max_age=_PICTURE_CACHE_SECONDS)
-    return response

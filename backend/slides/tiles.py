@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from django.http import Http404
+from django.http import Http404, HttpResponse
+from django.utils.cache import patch_cache_control
 from numpy.typing import NDArray
 from PIL import Image
 
@@ -16,6 +17,7 @@ from hemolux.optics.capture import Capture
 
 TILE_PIXELS = 512
 _GREEN_NM = 530
+_PICTURE_CACHE_SECONDS = 7 * 24 * 3600
 
 
 def description_of(field: Field) -> dict[str, Any]:
@@ -86,3 +88,10 @@ def as_jpeg(image: Image.Image, *, quality: int = 85) -> bytes:
     # Colour keeps its full resolution: a chromatin dot is a few pixels of red beside blue.
     image.save(encoded, "JPEG", quality=quality, subsampling="4:4:4", optimize=True)
     return encoded.getvalue()
+
+
+def picture_response(content: bytes, content_type: str = "image/jpeg") -> HttpResponse:
+    response = HttpResponse(content, content_type=content_type)
+    # Stored pixels never change. The response varies by cookie, so another login reuses none.
+    patch_cache_control(response, private=True, immutable=True, max_age=_PICTURE_CACHE_SECONDS)
+    return response
