@@ -12,6 +12,7 @@ if TYPE_CHECKING:
         load_model,
         map_pixels,
         open_capture,
+        reconstruct_field,
         train,
     )
 
@@ -24,6 +25,7 @@ __all__ = [
     "load_model",
     "map_pixels",
     "open_capture",
+    "reconstruct_field",
     "train",
 ]
 

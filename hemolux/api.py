@@ -19,6 +19,7 @@ from hemolux.formats.setup import Setup
 from hemolux.formats.study_files import write_study
 from hemolux.optics.capture import Capture
 from hemolux.progress import OnProgress, ignore_progress
+from hemolux.reconstruct.methods import reconstruct_field as reconstruct_field
 from hemolux.study import Study
 
 Schema = TypeVar("Schema", bound=BaseModel)
