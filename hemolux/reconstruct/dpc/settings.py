@@ -26,7 +26,7 @@ class DpcSettings(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
     regularisation: float = Field(
-        1e-3, ge=1e-8, le=10, description="Higher gives less noise and flatter broad features"
+        5e-3, ge=1e-8, le=10, description="Higher gives less noise and flatter broad features"
     )
     illumination_na: float | None = Field(
         None, gt=0, le=1.7, description="Radius of the half pupils; by default from their centroids"

@@ -21,7 +21,7 @@ from hemolux.reconstruct.result import Note, Region
 
 SPARE_SHARE = 1 / 8
 # Stated values this close to what the rims show are more precise than the rims are.
-SAME_SHARE, SAME_RAD, SAME_PX = 0.03, 0.02, 1.0
+SAME_SHARE, SAME_PX = 0.035, 1.0
 # Every other tile starts from the calibration, so it gets more sweeps when there are any.
 CARE = 2
 # A tile's own defocus is sought within this many depths of field of the calibration's.
@@ -31,17 +31,17 @@ PROBES_EACH_WAY = 3
 
 @dataclass(frozen=True)
 class Calibration:
-    """`per_mm` is the reciprocal of the LEDs' distance, or 0 for the same angles everywhere."""
+    """`instrument` is as it stands at `tile`, and `solved` is that tile."""
 
     tile: Region
     solved: SolvedTile
-    per_mm: float
+    instrument: Instrument
     notes: list[Note]
 
     def start_for(self, tile: Region, frames: Frames, settings: FpmSettings) -> Instrument:
         """With the tile's own LED angles and, where its frames show one, its own defocus."""
         grid, offset_px = self.solved.grid, centre_of(tile) - centre_of(self.tile)
-        start = self.solved.instrument.moved_by(offset_px, self.per_mm, grid)
+        start = self.instrument.moved_by(offset_px, grid)
         if settings.defocus_um is not None:
             return start
         own_um = _defocus_um(frames, start, grid, depths=TILE_DEPTHS)
@@ -92,13 +92,13 @@ def calibrate(
         defocus_um=settings.defocus_um or 0.0,
         aberration=np.zeros((window, window), np.complex64),
         bright_level=float(frames[bright].mean()),
+        per_mm=1 / settings.led_distance_mm if settings.led_distance_mm else 0.0,
     )
-    per_mm = 1 / settings.led_distance_mm if settings.led_distance_mm else 0.0
     from_middle_px = centre_of(tile) - centre_of(Region.of(stack.capture))
     placed = placement.of(points)
     seen = replace(stated, radius=seen_radius, positions=np.stack([placed.imag, placed.real], 1))
     start = (
-        seen if rims and settings.calibrate_leds else stated.moved_by(from_middle_px, per_mm, grid)
+        seen if rims and settings.calibrate_leds else stated.moved_by(from_middle_px, grid)
     )
     check_brightness(frames, start, grid)
 
@@ -113,13 +113,14 @@ def calibrate(
     careful = settings.model_copy(update={"sweeps": sweeps})
     solved = solve_tile(frames, start, grid, careful, after_sweep=lambda n: after_sweep(n, sweeps))
 
-    if len(ranked) > 1 and not per_mm and settings.calibrate_leds:
-        per_mm = _measure_per_mm(spool, ranked, solved)
+    instrument = solved.instrument
+    if len(ranked) > 1 and not instrument.per_mm and settings.calibrate_leds:
+        instrument = replace(instrument, per_mm=_measure_per_mm(spool, ranked, solved))
     if rims:
-        measured = solved.instrument if settings.calibrate_leds else seen
+        measured = instrument if settings.calibrate_leds else seen
         notes += geometry_notes(
             stated,
-            measured.moved_by(-from_middle_px, per_mm, grid),
+            measured.moved_by(-from_middle_px, grid),
             grid,
             is_mirrored=placement.is_mirrored,
             is_used=settings.calibrate_leds,
@@ -130,14 +131,16 @@ def calibrate(
             "detail here, few frames are bright, or the rows of frames.csv are out of order."
         )
         notes.append(Note("geometry_unchecked", f"{colour} {message}"))
-    return Calibration(tile, solved, per_mm, notes)
+    return Calibration(tile, solved, instrument, notes)
 
 
 def _unless_as_stated(stated: float, radius: float, found: Placement) -> tuple[float, Placement]:
     scale, rad = cmath.polar(found.turn)
-    turn = cmath.rect(scale if abs(scale - 1) > SAME_SHARE else 1, rad * (abs(rad) > SAME_RAD))
-    placement = Placement(turn, found.shift * (abs(found.shift) > SAME_PX), found.is_mirrored)
-    return radius if abs(radius / stated - 1) > SAME_SHARE else stated, placement
+    same = max(SAME_SHARE, SAME_PX / stated)
+    turn = cmath.rect(scale if abs(scale - 1) > same else 1, rad * (abs(rad) > same))
+    shift = found.shift * (abs(found.shift) > same * stated)
+    placement = Placement(turn, shift, found.is_mirrored)
+    return radius if abs(radius / stated - 1) > same else stated, placement
 
 
 def _defocus_um(frames: Frames, start: Instrument, grid: Grid, *, depths: float) -> float | None:

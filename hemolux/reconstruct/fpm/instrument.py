@@ -35,7 +35,8 @@ class Instrument:
     """The pupil's radius and the LEDs' (row, column) positions are in pixels of the spectrum.
 
     `aberration` is the logarithm of the pupil, less the defocus. `gains` multiply amplitudes.
-    `bright_level` is the intensity that stands for an amplitude of 1.
+    `bright_level` is the intensity that stands for an amplitude of 1. `per_mm` is the
+    reciprocal of the LEDs' distance, or 0 for the same angles all over the field.
     """
 
     radius: float
@@ -44,16 +45,27 @@ class Instrument:
     defocus_um: float
     aberration: Waves
     bright_level: float
+    per_mm: float
 
     def pupil(self, grid: Grid) -> Waves:
         squared_na = (grid.offsets**2).sum(axis=0) / grid.px_per_na**2
         defocus_rad = self.defocus_um * grid.stack.defocus_rad_per_um(squared_na)
         return np.exp(self.aberration + 1j * defocus_rad).astype(np.complex64)
 
-    def moved_by(self, offset_px: NDArray[np.float64], per_mm: float, grid: Grid) -> "Instrument":
-        """As seen from (rows, columns) further on, with the LEDs in a plane 1 / `per_mm` away."""
+    def curvature(self, grid: Grid, upsampling: int) -> Waves:
+        """The spherical wave of an LED across the transform, less its tilt at the tile's centre."""
+        stack, places = grid.stack, (np.arange(grid.size * upsampling) + 0.5) / upsampling
+        rad_per_px2 = np.pi * self.per_mm * stack.pixel_size_um**2 / stack.wavelength_nm
+        down, across = (
+            ((places - length / 2 + grid.size / 2) % grid.size - grid.size / 2) ** 2 * rad_per_px2
+            for length in (grid.height, grid.width)
+        )
+        return np.outer(np.exp(1j * down).astype("c8"), np.exp(1j * across).astype("c8"))
+
+    def moved_by(self, offset_px: NDArray[np.float64], grid: Grid) -> "Instrument":
+        """As seen from (rows, columns) further on, if the LEDs lie in a plane."""
         sines = self.positions / grid.px_per_na
         cosines = np.sqrt(np.maximum(1 - (sines**2).sum(axis=1, keepdims=True), 0))
-        offset = offset_px * grid.stack.pixel_size_um / 1000 * per_mm
+        offset = offset_px * grid.stack.pixel_size_um / 1000 * self.per_mm
         change = cosines * (sines * (sines @ offset)[:, None] - offset)
         return replace(self, positions=(sines + change) * grid.px_per_na)

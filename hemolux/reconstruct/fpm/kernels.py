@@ -17,7 +17,7 @@ Whole = NDArray[np.intp]
 RIM_PX = 2.0
 LARGEST_GAIN = 4.0
 # Columns of the sums that `project` leaves for each frame.
-MISFIT, OVERLAP, POWER, GLOW_PULL, GLOW_WEIGHT = range(5)
+MISFIT, OVERLAP, POWER, GLOW_PULL, OFFSET_PULL, STRAY_WEIGHT = range(6)
 
 _compiled = njit(cache=True, fastmath=True, nogil=True, error_model="numpy")
 _f = np.float32
@@ -66,13 +66,14 @@ def gather(
 
 
 @_compiled  # type: ignore[untyped-decorator]
-def _best_gain(waves: Complex, measured: Real, glow: float) -> float:
+def _best_gain(waves: Complex, measured: Real, veil: Real, glow: float, offset: float) -> float:
     overlap = power = _f(0)
     for row in range(len(measured)):
-        wave, amplitudes = waves[row].view(np.float32), measured[row]
+        wave, amplitudes, veils = waves[row].view(np.float32), measured[row], veil[row]
         for at in range(len(amplitudes)):
             light = wave[2 * at] * wave[2 * at] + wave[2 * at + 1] * wave[2 * at + 1]
-            overlap += math.sqrt(light * max(amplitudes[at] * amplitudes[at] - glow, _f(0)))
+            coherent = amplitudes[at] * amplitudes[at] - glow * veils[at] - offset
+            overlap += math.sqrt(light * max(coherent, _f(0)))
             power += light
     return min(max(overlap / (power + 1e-20), 1 / LARGEST_GAIN), LARGEST_GAIN)
 
@@ -84,37 +85,44 @@ def project(
     frames: Whole,
     gains: Real,
     refit_gain: NDArray[np.bool_],
-    glows: Real,
+    strays: Real,
+    veil: Real,
     sums: Real,
 ) -> None:
     """Replace each wave by the change that would give it the measured amplitude.
 
-    The model of a frame is gain² × |wave|² + glow.
+    The model of a frame is gain² × |wave|² + glow × veil + offset, where the offset is above 0.
+    `strays` holds each frame's glow and offset.
     """
     _, height, width = amplitudes.shape
     for slot, frame in enumerate(frames):
+        glow, offset = strays[frame, 0], strays[frame, 1]
         if refit_gain[frame]:
-            gains[frame] = _best_gain(work[slot], amplitudes[frame], glows[frame])
-        gain, glow = gains[frame] * gains[frame], glows[frame] + _f(1e-12)
-        misfit = overlap = power = pull = weight = _f(0)
+            gains[frame] = _best_gain(work[slot], amplitudes[frame], veil, glow, offset)
+        gain = gains[frame] * gains[frame]
+        misfit = overlap = power = glow_pull = offset_pull = weight = _f(0)
         for row in range(height):
             wave, measured = work[slot, row].view(np.float32), amplitudes[frame, row]
+            veils = veil[row]
             for at in range(width):
                 real, imag = wave[2 * at], wave[2 * at + 1]
                 light = gain * (real * real + imag * imag)
-                inverse = _f(1) / math.sqrt(light + glow)
-                error = measured[at] - (light + glow) * inverse
+                stray = glow * veils[at] + offset
+                inverse = _f(1) / math.sqrt(light + stray)
+                error = measured[at] - (light + stray) * inverse
                 change = error * inverse
                 wave[2 * at], wave[2 * at + 1] = real * change, imag * change
                 misfit += error * error
                 overlap += light * change
                 power += light * light * inverse * inverse
-                pull += glow * change
-                weight += glow * glow * inverse * inverse
+                glow_pull += veils[at] * change
+                offset_pull += change
+                weight += stray * stray * inverse * inverse
             work[slot, row, width:] = 0
         work[slot, height:] = 0
         sums[frame, MISFIT], sums[frame, OVERLAP], sums[frame, POWER] = misfit, overlap, power
-        sums[frame, GLOW_PULL], sums[frame, GLOW_WEIGHT] = pull, weight
+        sums[frame, GLOW_PULL], sums[frame, OFFSET_PULL] = glow * glow_pull, offset * offset_pull
+        sums[frame, STRAY_WEIGHT] = weight
 
 
 @_compiled  # type: ignore[untyped-decorator]

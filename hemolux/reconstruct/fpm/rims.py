@@ -115,7 +115,7 @@ def _fit_centres(stated: Points, found: Points, radius: float) -> Placement | No
                 weights = 1 / (1 + (errors / max(np.median(errors), 1)) ** 2)
             # Rims that are all alike would be explained by shrinking the array to a point.
             if (count := (errors < tolerance).sum()) > most and 0.4 < abs(turn) < 2.5:
-                sign = 1 if turn.real > -0.1 else -1
+                sign = 1 if turn.real + 0.3 * turn.imag > 0 else -1
                 best, most = Placement(sign * turn, sign * shift, is_mirrored), count
     return best
 

@@ -13,6 +13,7 @@ from scipy import fft
 
 from hemolux.reconstruct.fpm import kernels, refine
 from hemolux.reconstruct.fpm.instrument import Grid, Instrument
+from hemolux.reconstruct.fpm.lighting import FAINTEST, Lighting
 from hemolux.reconstruct.fpm.settings import FpmSettings
 from hemolux.reconstruct.fpm.transforms import in_place
 from hemolux.reconstruct.led_stack import Frames
@@ -25,6 +26,10 @@ LAST_STEP = 0.15
 EXTRA_BRIGHT_PASSES = 2
 # An LED at the pupil's rim is half in and half out, which a point source models badly.
 RIM_TRUST = 0.3
+# It is trusted less still once it misfits this many times as much as the bright frames do.
+RIM_MISFIT = 2.0
+# The LEDs that set a tile's brightness, which are bright all over the field.
+INNERMOST = 4
 # Room in the spectrum for LEDs to move.
 SLACK_PX = 8
 
@@ -51,6 +56,8 @@ class SolvedTile:
         used = slice(half + kept[0], half + kept[-1] + 1)
         spectrum[np.ix_(kept, kept)] = self.spectrum[used, used] * np.outer(*ramps)
         wave = fft.ifft2(spectrum, norm="forward", overwrite_x=True)
+        if self.instrument.per_mm:
+            wave *= self.instrument.curvature(self.grid, upsampling).conj()
         return wave[: self.grid.height * upsampling, : self.grid.width * upsampling]
 
 
@@ -82,30 +89,26 @@ class _Solver:
     def __init__(
         self, frames: Frames, start: Instrument, grid: Grid, settings: FpmSettings
     ) -> None:
-        self._instrument = self._start = start
         self._grid, self._settings = grid, settings
         self._amplitudes = np.sqrt(np.maximum(frames, 0) / np.float32(start.bright_level))
-        means = frames.mean(axis=(1, 2)) / start.bright_level
-        reach = np.hypot(*start.positions.T)
-        self._is_bright = reach <= max(start.radius - kernels.RIM_PX, reach.min())
-        level = np.median(means[self._is_bright])
-        self._is_lit = self._is_bright | ((reach < 1.25 * start.radius) & (means > level / 20))
-        self._trust = np.where(self._is_lit & ~self._is_bright, RIM_TRUST, 1).astype(np.float32)
-        self.order = np.argsort(reach, kind="stable")
-        self.lit_order = self.order[self._is_lit[self.order]]
+        self._lighting = lighting = Lighting.of(frames / np.float32(start.bright_level), start)
+        self._instrument = self._start = (
+            lighting.agreeing(start) if settings.calibrate_leds else start
+        )
+        self._trust = np.where(lighting.is_at_rim, RIM_TRUST, 1).astype(np.float32)
+        self.order = np.argsort(np.hypot(*start.positions.T), kind="stable")
+        self.lit_order = self.order[~lighting.is_dark[self.order]]
+        self._gains, self._strays = start.gains.copy(), lighting.strays.copy()
 
-        self._gains = start.gains.copy()
-        # Stray light and the camera's offset show in the darkest parts of dark-field frames.
-        self._glows = 0.7 * np.quantile(self._amplitudes[:, ::6, ::6], 0.1, axis=(1, 2)) ** 2
-        self._glows = (self._glows + 1e-7).astype(np.float32)
-        self._share_glow()
-
+        # Frames hardly show the broadest phase, so it starts as what the LEDs are known to bring.
         half = int(np.abs(start.positions).max()) + grid.window // 2 + SLACK_PX
         self._spectrum = np.zeros((2 * half, 2 * half), np.complex64)
-        self._spectrum[half, half] = np.sqrt(max(level, 1e-12))
+        broad = np.arange(-(grid.window // 2), grid.window // 2)
+        lit = fft.fft2(start.curvature(grid, 1), norm="forward") * np.sqrt(lighting.veil.mean())
+        self._spectrum[np.ix_(half + broad, half + broad)] = lit[np.ix_(broad, broad)]
         self._seen = np.zeros((BATCH, grid.window, grid.window), np.complex64)
         self._work = np.zeros((BATCH, grid.size, grid.size + 4), np.complex64)
-        self._sums = np.zeros((len(frames), 5), np.float32)
+        self._sums = np.zeros((len(frames), 6), np.float32)
         self._pupil = start.pupil(grid)
 
     def sweep(
@@ -119,7 +122,9 @@ class _Solver:
         centres = (positions - nearest + grid.window // 2).astype(np.float32)
         radius = np.float32(self._instrument.radius)
         steps = self._trust * np.float32(step)
-        refit_gain = self._is_lit & self._settings.calibrate_leds
+        lighting = self._lighting
+        refit_gain = ~lighting.is_dark & self._settings.calibrate_leds
+        light = (self._gains, refit_gain, self._strays, lighting.veil)
         for first in range(0, len(order), BATCH):
             batch = order[first : first + BATCH]
             window = (batch, corners, centres, radius, self._seen, self._work)
@@ -129,15 +134,7 @@ class _Solver:
             kernels.gather(self._spectrum, self._pupil, *window)
             in_place(fft.ifft, columns, axis=1)
             in_place(fft.ifft, rows, axis=2)
-            kernels.project(
-                self._work,
-                self._amplitudes,
-                batch,
-                self._gains,
-                refit_gain,
-                self._glows,
-                self._sums,
-            )
+            kernels.project(self._work, self._amplitudes, batch, *light, self._sums)
             if not step:
                 continue
             in_place(fft.fft, rows, axis=2)
@@ -151,19 +148,29 @@ class _Solver:
         """Until the spectrum has settled, the outer frames say little about their LEDs."""
         sums, instrument = self._sums, self._instrument
         noise = sums[:, kernels.MISFIT].astype(float) / self._grid.size**4 + 1e-30
-        glow_change = 2 * sums[:, kernels.GLOW_PULL] / (sums[:, kernels.GLOW_WEIGHT] + 1e-20)
-        self._glows *= np.exp(np.clip(glow_change, -1, 1))
-        self._share_glow()
+        # A bright frame cannot tell stray light from the specimen's own.
+        dim = ~self._lighting.is_bright
+        pulls = sums[dim][:, [kernels.GLOW_PULL, kernels.OFFSET_PULL]]
+        total = 2 * pulls / (sums[dim, kernels.STRAY_WEIGHT, None] + 1e-20)
+        shares = self._strays[dim] * (self._lighting.veil.mean(), 1)
+        shares /= shares.sum(axis=1, keepdims=True)
+        self._strays[dim] *= np.exp(np.clip(total / np.maximum(shares, 0.3), -1, 1))
+        self._strays[dim] = np.maximum(self._strays[dim], FAINTEST)
+        is_at_rim = self._lighting.is_at_rim
+        usual = np.median(noise[self._lighting.is_bright])
+        self._trust[is_at_rim] = RIM_TRUST * np.minimum(RIM_MISFIT * usual / noise[is_at_rim], 1)
         if self._settings.recover_pupil:
             instrument = refine.better_pupil(instrument, evidence, self._grid)
         if self._settings.calibrate_leds and is_settled:
             instrument = refine.better_leds(instrument, self._start, evidence, noise)
+            instrument = self._lighting.agreeing(instrument)
             self._learn_dark_field_gains()
         self._instrument, self._pupil = instrument, instrument.pupil(self._grid)
 
     def finish(self) -> SolvedTile:
         self.sweep(self.order, 0)
-        instrument, bright = self._instrument, self._is_bright
+        instrument, bright = self._instrument, np.flatnonzero(self._lighting.is_bright)
+        bright = bright[np.argsort(np.hypot(*self._grid.stack.angles[bright].T))[:INNERMOST]]
         # Gains, pupil and specimen can trade a factor. Fixing it keeps tiles equally bright.
         unscattered = np.rint(self._grid.window // 2 - instrument.positions[bright]).astype(int)
         passed = np.abs(self._pupil[tuple(np.clip(unscattered, 0, self._grid.window - 1).T)])
@@ -176,15 +183,10 @@ class _Solver:
             power=float(np.vdot(self._amplitudes, self._amplitudes)) * instrument.bright_level,
         )
 
-    def _share_glow(self) -> None:
-        """A bright frame cannot tell its glow from the specimen, so it takes the darkest's."""
-        dark = self._glows[~self._is_lit]
-        self._glows[self._is_bright] = dark.min() if len(dark) else 0
-
     def _learn_dark_field_gains(self) -> None:
-        dark = ~self._is_lit
+        dark, bright = self._lighting.is_dark, self._lighting.is_bright
         if dark.any():
             change = self._sums[dark, kernels.OVERLAP] / (self._sums[dark, kernels.POWER] + 1e-12)
             gains = self._gains[dark] * (1 + refine.GAIN_STEP * np.clip(change, -0.5, 0.5))
             # Dimming them all would look just like finer detail in the specimen, and run away.
-            self._gains[dark] = gains * np.median(self._gains[self._is_bright]) / np.median(gains)
+            self._gains[dark] = gains * np.median(self._gains[bright]) / np.median(gains)
