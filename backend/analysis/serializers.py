@@ -14,7 +14,9 @@ from backend.slides.serializers import CaptureSerializer
 
 class SlideSerializer(serializers.ModelSerializer[Slide]):
     site_name = serializers.CharField(source="site.name", read_only=True)
-    created_by = serializers.CharField(source="created_by.username", read_only=True)
+    created_by = serializers.CharField(
+        source="created_by.username", read_only=True, allow_null=True
+    )
     state = serializers.ChoiceField(SlideState.choices, read_only=True)
     field_count = serializers.IntegerField(read_only=True)
     pending_field_count = serializers.IntegerField(read_only=True)
@@ -45,18 +47,6 @@ class SlideSerializer(serializers.ModelSerializer[Slide]):
             *("finding_count", "dismissed_file_count", "thumbnail_field"),
             *("created_by", "created_at"),
         ]
-
-
-class EstimateSerializer(serializers.Serializer[Any]):
-    name = serializers.CharField()
-    value = serializers.FloatField(allow_null=True, help_text="null where it is withheld")
-    withheld = serializers.CharField(help_text="Why it has no value, if it has none")
-    unit = serializers.CharField()
-    field_count = serializers.IntegerField(help_text="The fields that its model analysed")
-    interval = serializers.ListField(
-        child=serializers.FloatField(), allow_null=True, help_text="95%, for sampling alone"
-    )
-    basis = serializers.CharField(help_text="The counts behind it")
 
 
 class AnalyseSerializer(serializers.Serializer[Any]):

@@ -15,6 +15,7 @@ from backend.jobs.models import STOPPED, UNFINISHED, Job
 from backend.labels.models import Label
 from backend.labels.versions import standing
 from backend.slides.models import AWAITED, Field, File, Session, Slide
+from hemolux.formats.label_files import LABEL_SUFFIXES
 
 _JOB_STOPPED = Q(job__state__in=STOPPED)
 _FAILED = Value(FieldState.FAILED.value)
@@ -60,8 +61,14 @@ def slides_with_state() -> QuerySet[Slide]:
     unplanned = Exists(files.filter(session__job__state__in=STOPPED, dismissed_at=None))
     analyses = Analysis.objects.filter(field__session__slide=OuterRef("id"), is_current=True)
     # A file of a field fails with that field, and a bad label hides no parasite.
+    of_labels = [Q(name__iendswith=ending) for ending in ("labels.csv", *LABEL_SUFFIXES)]
     unusable_files = files.filter(fields=None, ignored=False, dismissed_at=None).exclude(
-        Q(problem="") | Q(name__iendswith="labels.csv")
+        Q(Q(problem=""), *of_labels, _connector=Q.OR)
+    )
+    # An agent sends its results first, and the frames behind them may trail by days.
+    analysed = Analysis.objects.filter(field__files=OuterRef("id"), is_current=True)
+    arriving = Exists(files.filter(AWAITED, ~Exists(analysed))) | Exists(
+        sessions.filter(is_open=True)
     )
     stored_fields = fields.exclude(stored_at=None).order_by("session__created_at", "position")
     return (
@@ -79,7 +86,7 @@ def slides_with_state() -> QuerySet[Slide]:
         .alias(findings_so_far=_total("SUM", analyses, "finding_count"))
         .annotate(
             state=Case(
-                When(Exists(files.filter(AWAITED)), then=Value(SlideState.UPLOADING.value)),
+                When(arriving, then=Value(SlideState.UPLOADING.value)),
                 When(
                     Exists(sessions.filter(job__state__in=UNFINISHED))
                     | Q(pending_field_count__gt=0)

@@ -14,7 +14,6 @@ from rest_framework.response import Response
 from backend.accounts.access import ScopedViewSet, require_role
 from backend.accounts.models import Role
 from backend.analysis import serializers, states
-from backend.analysis.estimates import estimates
 from backend.analysis.models import Analysis, FieldState, Finding
 from backend.analysis.results import analyse_slide
 from backend.core.api import Filters, MarkPagination, validated
@@ -86,14 +85,6 @@ class SlideViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, ScopedViewS
             require_role(self.user, Role.MODEL_MANAGER, slide.site_id)
         analyse_slide(slide, model)
         return Response(self.get_serializer(self.get_object()).data, status=202)
-
-    @extend_schema(responses=serializers.EstimateSerializer(many=True))
-    @action(detail=True, pagination_class=None, filter_backends=[])
-    def estimates(self, request: Request, pk: UUID) -> Response:
-        """Such as parasitaemia, from unreviewed findings. None while `finding_count` is null."""
-        slide: Any = self.get_object()
-        lines = [] if slide.finding_count is None else estimates(slide)
-        return Response(serializers.EstimateSerializer(lines, many=True).data)
 
 
 class FieldFilter(Filters):

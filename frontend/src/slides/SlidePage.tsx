@@ -16,7 +16,6 @@ import { UploadProgress } from "../upload/UploadProgress";
 import { FieldViewer } from "../viewer/FieldViewer";
 import { AnalyseAgain } from "./AnalyseAgain";
 import { AssayTitle } from "./AssayTitle";
-import { Estimates } from "./Estimates";
 import { FieldStrip } from "./FieldStrip";
 import { fieldsQuery, type Slide, slideQuery } from "./queries";
 import styles from "./SlidePage.module.css";
@@ -67,7 +66,6 @@ export function SlidePage({ id }: { id: string }) {
             </Button>
           </div>
         </div>
-        <Estimates slide={slide} />
         <ErrorNotice error={query.error} />
         <UploadProgress slideId={id} />
         <JobProgress slide={slide} />
