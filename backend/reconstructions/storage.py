@@ -88,7 +88,8 @@ def _write_pyramid(planes: NDArray[Any], pyramid: Path, on_progress: OnProgress)
 
 def _halved(block: NDArray[Any]) -> NDArray[Any]:
     even = np.pad(block, [(0, 0), *((0, side % 2) for side in block.shape[1:])], mode="edge")
-    return sum(even[:, row::2, column::2] for row in (0, 1) for column in (0, 1)) / 4
+    pairs = even[:, ::2] + even[:, 1::2]
+    return (pairs[:, :, ::2] + pairs[:, :, 1::2]) / 4
 
 
 def _shown_range(values: NDArray[np.float32]) -> list[float]:

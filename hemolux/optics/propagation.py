@@ -104,7 +104,7 @@ def propagate(wave: NDArray[Any], distance_um: float, sampling: Sampling) -> Wav
     return workspace.wave
 
 
-@njit(cache=True, fastmath=True, nogil=True, error_model="numpy")  # type: ignore[untyped-decorator]
+@njit(cache=True, fastmath=True, nogil=True, error_model="numpy")
 def _transfer(
     spectrum: Wave,
     out: Wave,

@@ -68,7 +68,11 @@ class FlatHologram:
             is_amplitude = self._capture.optics.values == "amplitude"
             return np.square(pixels, out=pixels) if is_amplitude else pixels
 
-        return read(frames[0]) if len(frames) == 1 else sum(map(read, frames)) / len(frames)
+        total = read(frames[0])
+        for frame in frames[1:]:
+            total += read(frame)
+        total /= len(frames)
+        return total
 
     def _block_means(self) -> NDArray[np.float64]:
         capture, block = self._capture, self._block_px

@@ -104,7 +104,7 @@ def _ring_strengths(intensity: NDArray[Any], sampling: Sampling) -> tuple[Values
     return strengths, bin_versine / sampling.wavelength_um
 
 
-@njit(cache=True, fastmath=True, nogil=True, error_model="numpy")  # type: ignore[untyped-decorator]
+@njit(cache=True, fastmath=True, nogil=True, error_model="numpy")
 def _sum_rings(
     spectrum: NDArray[np.complex64],
     squared_sines_y: Values,

@@ -52,7 +52,7 @@ def recover_wave(
     return np.multiply(workspace.wave, np.complex64(1 / (unscattered or 1)), out=scattered)
 
 
-@njit(cache=True, fastmath=True, nogil=True, error_model="numpy")  # type: ignore[untyped-decorator]
+@njit(cache=True, fastmath=True, nogil=True, error_model="numpy")
 def _impose_amplitude(wave: Wave, amplitude: NDArray[np.float32], unscattered: complex) -> None:
     """From the scattered wave at the sensor to the whole wave, as bright as it was measured."""
     offset = np.complex64(unscattered)
@@ -65,7 +65,7 @@ def _impose_amplitude(wave: Wave, amplitude: NDArray[np.float32], unscattered: c
             line[column] = complex(total.real * gain, total.imag * gain)
 
 
-@njit(cache=True, fastmath=True, nogil=True, error_model="numpy")  # type: ignore[untyped-decorator]
+@njit(cache=True, fastmath=True, nogil=True, error_model="numpy")
 def _shrink(
     wave: Wave, scattered: Wave, unscattered: complex, threshold: float, momentum: float
 ) -> complex:
