@@ -36,6 +36,8 @@ def read_features(features: Iterable[Any]) -> Iterator[Label]:
 def _points(part: Any) -> Iterator[list[float]]:
     if isinstance(part, dict):
         part = part["geometries"] if "geometries" in part else part["coordinates"]
+    if not isinstance(part, list):
+        raise ValueError(f"the coordinate {part!r} is not a number")
     if part and isinstance(part[0], int | float):
         yield part
     else:
