@@ -14,8 +14,7 @@ from backend.core.api import FiniteFloatField
 from backend.labels.listing import cursor_of, sides
 from backend.labels.models import Label
 from backend.labels.serializers import LabelSerializer
-from backend.pictures.crops import crop_size_px
-from backend.pictures.gallery import Cell, Standing, by_doubt, by_score, cells_of
+from backend.pictures.gallery import Standing, by_doubt, by_score, cells_of
 from backend.slides.models import Field, Slide
 from hemolux.assays import get_assay
 
@@ -39,11 +38,6 @@ class GalleryCellSerializer(serializers.Serializer[Any]):
     finding = FindingSerializer(allow_null=True)
     label_id = serializers.UUIDField(source="label.id", allow_null=True)
     standing = serializers.ChoiceField(Standing.choices)
-    crop_px = serializers.SerializerMethodField(help_text="The side of a crop that shows it")
-
-    def get_crop_px(self, cell: Cell) -> int:
-        place = cell.finding or cell.label
-        return crop_size_px(place.width, place.height)
 
 
 class GallerySerializer(serializers.Serializer[Any]):

@@ -3,7 +3,6 @@ from uuid import UUID
 
 import django_filters
 from django.http import HttpResponse, StreamingHttpResponse
-from django.utils.cache import patch_cache_control
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework import mixins
@@ -18,6 +17,7 @@ from backend.reconstructions import pictures, requests, scale, serializers
 from backend.reconstructions.models import Reconstruction
 from backend.reconstructions.storage import file_pieces
 from backend.slides.models import Field
+from backend.slides.tiles import picture_response
 from hemolux.reconstruct.methods import SOLVERS
 
 _JPEG: Any = {(200, "image/jpeg"): OpenApiTypes.BINARY}
@@ -125,9 +125,3 @@ class FieldOpticsViewSet(ScopedViewSet[Field]):
         """Go back to the stated pixel size."""
         scale.calibrate(self.get_object(), None, self.user)
         return self.read_scale(request, pk)
-
-
-def picture_response(jpeg: bytes) -> HttpResponse:
-    response = HttpResponse(jpeg, content_type="image/jpeg")
-    patch_cache_control(response, private=True, immutable=True, max_age=7 * 24 * 3600)
-    return response

@@ -8,7 +8,7 @@ const SIGNED_OUT = 4401;
 interface Listeners {
   /** `first` marks the first message of each connection, and `send` speaks on that connection. */
   onMessage: (message: unknown, first: boolean, send: (message: unknown) => void) => void;
-  onDrop: () => void;
+  onDrop?: () => void;
 }
 
 /** Keeps a socket open until the returned function is called. `path` is read at each attempt. */
@@ -41,7 +41,7 @@ export function followSocket(path: () => string, { onMessage, onDrop }: Listener
 
   function reconnect() {
     hangUp();
-    onDrop();
+    onDrop?.();
     timer = setTimeout(connect, backOffMs(failures++));
   }
 

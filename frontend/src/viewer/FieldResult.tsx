@@ -1,3 +1,4 @@
+import { t } from "../i18n";
 import { JobAction } from "../jobs/JobAction";
 import type { Field } from "../slides/queries";
 import { fieldStatus } from "../slides/states";
@@ -8,16 +9,16 @@ export function FieldResult({ field }: { field: Field }) {
   const { state, analysis, reason, job } = field;
   const status = fieldStatus(field);
   if (state === "pending") {
-    return <Notice {...status}>This field has not been searched yet.</Notice>;
+    return <Notice {...status}>{t("This field has not been searched yet.")}</Notice>;
   }
   if (state !== "analysed") {
     return (
       <Notice {...status}>
         <p>{reason}</p>
-        <p>This field was not searched. That is not a negative result.</p>
+        <p>{t("This field was not searched. That is not a negative result.")}</p>
         {state === "failed" && job && (
           <JobAction action="retry" jobIds={[job]}>
-            Retry
+            {t("Retry")}
           </JobAction>
         )}
       </Notice>
@@ -26,14 +27,15 @@ export function FieldResult({ field }: { field: Field }) {
   if (!analysis?.finding_count) {
     return (
       <Notice {...status}>
-        No sign of disease here reached the model’s threshold. That does not make the slide
-        negative.
+        {t(
+          "No sign of disease here reached the model’s threshold. That does not make the slide negative.",
+        )}
       </Notice>
     );
   }
   return (
-    <Notice {...status} title={`${status.title} for review`}>
-      This model makes no diagnosis. An expert must judge each one.
+    <Notice {...status} title={t("{{candidates}} for review", { candidates: status.title })}>
+      {t("This model makes no diagnosis. An expert must judge each one.")}
     </Notice>
   );
 }

@@ -1,11 +1,12 @@
 import { ChevronLeft, ChevronRight } from "lucide-react";
 import { useRef } from "react";
+import { t } from "../i18n";
 import { IconButton } from "../ui/Button";
 import { words } from "../ui/format";
 import { useKeptInView } from "../ui/scrolling";
 import { useShortcut } from "../ui/shortcuts";
 import styles from "./FieldViewer.module.css";
-import type { Finding } from "./queries";
+import type { Finding } from "./findings";
 
 /** Rows come in blocks, since a heavy infection has thousands of findings in a field. */
 const BLOCK = 100;
@@ -14,6 +15,8 @@ interface Props {
   findings: Finding[];
   selected: Finding | undefined;
   onSelect: (id: string | undefined) => void;
+  /** Stands in for a finding's class, where it has one. */
+  verdictOn?: (finding: Finding) => string | undefined;
 }
 
 export function FindingStepper({ findings, selected, onSelect }: Props) {
@@ -24,13 +27,13 @@ export function FindingStepper({ findings, selected, onSelect }: Props) {
   useShortcut("previousFinding", previous);
   return (
     <>
-      <IconButton icon={ChevronLeft} label="Previous finding" onClick={previous} />
-      <IconButton icon={ChevronRight} label="Next finding" onClick={next} />
+      <IconButton icon={ChevronLeft} label={t("Previous finding")} onClick={previous} />
+      <IconButton icon={ChevronRight} label={t("Next finding")} onClick={next} />
     </>
   );
 }
 
-export function FindingList({ findings, selected, onSelect }: Props) {
+export function FindingList({ findings, selected, onSelect, verdictOn }: Props) {
   const list = useRef<HTMLOListElement>(null);
   useKeptInView(list, selected);
   const index = selected ? findings.indexOf(selected) : -1;
@@ -41,13 +44,15 @@ export function FindingList({ findings, selected, onSelect }: Props) {
     <div className="stack tight">
       <div className="row spread">
         <small role="status">
-          {selected ? `${index + 1} of ${findings.length}` : "Best first"}
+          {index >= 0
+            ? t("{{n}} of {{total}}", { n: index + 1, total: findings.length })
+            : t("Best first")}
         </small>
         <small className="wide-only">
-          Step with <kbd>j</kbd> <kbd>k</kbd>
+          {t("Step with")} <kbd>j</kbd> <kbd>k</kbd>
         </small>
       </div>
-      <ol ref={list} className={styles.findings} aria-label="Findings">
+      <ol ref={list} className={styles.findings} aria-label={t("Findings")}>
         {findings.slice(first, first + BLOCK).map((finding, row) => (
           <li key={finding.id}>
             <button
@@ -56,7 +61,9 @@ export function FindingList({ findings, selected, onSelect }: Props) {
               onClick={() => onSelect(finding.id)}
             >
               <small>{first + row + 1}</small>
-              <span>{words(finding.class_name)}</span>
+              <span data-judged={Boolean(verdictOn?.(finding))}>
+                {verdictOn?.(finding) ?? words(finding.class_name)}
+              </span>
               <small>
                 x {Math.round(finding.x)}, y {Math.round(finding.y)}
               </small>
@@ -67,8 +74,10 @@ export function FindingList({ findings, selected, onSelect }: Props) {
       </ol>
       {findings.length > BLOCK && (
         <small>
-          Rows {first + 1} to {Math.min(first + BLOCK, findings.length)}. Step past the last for
-          more.
+          {t("Rows {{first}} to {{last}}. Step past the last for more.", {
+            first: first + 1,
+            last: Math.min(first + BLOCK, findings.length),
+          })}
         </small>
       )}
     </div>

@@ -1,14 +1,17 @@
-import { Circle, Scan } from "lucide-react";
+import { Circle, Flame, Scan } from "lucide-react";
+import { t } from "../i18n";
+import { formatNumber } from "../ui/format";
 import styles from "./FieldViewer.module.css";
 
 const LAYERS = {
-  findings: { title: "Findings", Marker: Scan },
-  labels: { title: "Labels", Marker: Circle },
+  findings: { title: t("Findings"), Marker: Scan },
+  labels: { title: t("Labels"), Marker: Circle },
+  probability: { title: t("Probability map"), Marker: Flame },
 };
 
 interface Props {
   layer: keyof typeof LAYERS;
-  total: number;
+  total?: number;
   on: boolean;
   onChange: (on: boolean) => void;
 }
@@ -22,7 +25,11 @@ export function LayerSwitch({ layer, total, on, onChange }: Props) {
         <Marker />
       </span>
       <strong>{title}</strong>
-      <span className="muted">{on ? total : `${total}, hidden`}</span>
+      {total !== undefined && (
+        <span className="muted">
+          {on ? formatNumber(total) : t("{{total}}, hidden", { total: formatNumber(total) })}
+        </span>
+      )}
       <input type="checkbox" checked={on} onChange={(event) => onChange(event.target.checked)} />
     </label>
   );

@@ -1,4 +1,5 @@
 import { useId } from "react";
+import { t } from "../i18n";
 import styles from "./ScoreSlider.module.css";
 
 interface Props {
@@ -33,7 +34,7 @@ export function ScoreSlider({ scores, floor, threshold, value, onChange }: Props
   return (
     <div className={styles.slider}>
       <div className="row spread">
-        <label htmlFor={id}>Lowest score shown</label>
+        <label htmlFor={id}>{t("Lowest score shown")}</label>
         <strong>{value.toFixed(2)}</strong>
       </div>
       <svg viewBox={`0 0 ${BINS} 1`} preserveAspectRatio="none" aria-hidden>
@@ -52,10 +53,10 @@ export function ScoreSlider({ scores, floor, threshold, value, onChange }: Props
         onChange={(event) => onChange(event.target.valueAsNumber)}
       />
       <small className="row spread">
-        The model’s threshold is {threshold.toFixed(2)}
+        {t("The model’s threshold is {{threshold}}", { threshold: threshold.toFixed(2) })}
         {value !== threshold && (
           <button type="button" className="link" onClick={() => onChange(undefined)}>
-            Reset
+            {t("Reset")}
           </button>
         )}
       </small>
