@@ -4,7 +4,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from backend.labels.carrying import fit_points
-from backend.labels.current import current_labels, training_labels
+from backend.labels.current import CurrentLabel, current_labels, labels_of_findings, training_labels
 from backend.slides.models import Field
 from hemolux.assays import get_assay
 from tests.support.api_client import new_id
@@ -226,3 +226,19 @@ def test_a_colliding_id_leaks_and_overwrites_nothing(field, first, outsider, oth
     )
     assert [row["version"] for row in first.rows("labels/", history=True)] == [label["version"]]
     error_of(outsider.post("labels/", json={"labels": [new_label(field)]}), 404)
+
+
+def test_a_label_speaks_for_one_finding_and_a_rejection_only_for_its_class():
+    def box(class_name, x, verdict="confirmed", side=40):
+        return CurrentLabel(
+            new_id(), "", class_name, verdict, "", "", x, 0, side, side, None, False, True
+        )
+
+    labels = [box("parasite", 3), box("white_cell", 100, "rejected"), box("parasite", 240)]
+    findings = [
+        box("parasite", 10),
+        box("parasite", 0),
+        box("parasite", 100),
+        box("white_cell", 200, side=100),
+    ]
+    assert labels_of_findings(findings, labels) == [None, labels[0], None, None]
