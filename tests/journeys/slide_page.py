@@ -79,7 +79,7 @@ class SlidePage:
         left, top, scale = wait_for(lambda: _locate(image, self.screen()))
         for layer, places, is_mark in [
             ("Findings", findings, _is_yellow),
-            ("Labels", labels, _is_cyan),
+            ("Labels", labels, is_cyan),
         ]:
             self._switch(**{"Findings": False, "Labels": False, layer: True})
             marked = wait_for(lambda is_mark=is_mark: _places_of(is_mark(self.screen())))
@@ -109,7 +109,7 @@ class SlidePage:
 def _locate(image, screen):
     """The left, top and scale of `image` on the dark stage, or None until it is drawn bare."""
     rows, columns = np.nonzero(screen.max(axis=2) > 40)
-    if not len(rows) or _is_yellow(screen).any() or _is_cyan(screen).any():
+    if not len(rows) or _is_yellow(screen).any() or is_cyan(screen).any():
         return None
     shown = screen[rows.min() : rows.max() + 1, columns.min() : columns.max() + 1]
     expected = np.asarray(image.resize(shown.shape[1::-1]))
@@ -126,5 +126,5 @@ def _is_yellow(screen):
     return (screen[..., 0] > 200) & (screen[..., 1] - screen[..., 2] > 100)
 
 
-def _is_cyan(screen):
+def is_cyan(screen):
     return (screen[..., 2] > 170) & (screen[..., 1] - screen[..., 0] > 100)

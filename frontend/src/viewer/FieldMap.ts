@@ -41,8 +41,8 @@ export class FieldMap {
 
   constructor(
     target: HTMLElement,
-    { width, height }: Capture,
-    private readonly listeners: Listeners,
+    { width, height }: Pick<Capture, "width" | "height">,
+    private readonly listeners: Partial<Listeners>,
   ) {
     const extent = (this.extent = extentOf({ left: 0, top: 0, width, height }));
     this.view = new View({
@@ -53,7 +53,7 @@ export class FieldMap {
       minResolution: FINEST_RESOLUTION,
       maxResolution: Math.max(width, height, 200) / 200,
     });
-    const dragging = new Dragging(listeners.onPress, (shape) =>
+    const dragging = new Dragging((...press) => listeners.onPress?.(...press), (shape) =>
       this.marks.show([...this.sets, markSet(shape ? [shape] : [], () => SELECTED)]),
     );
     this.map = new OpenLayersMap({
@@ -68,13 +68,13 @@ export class FieldMap {
       moveTolerance: CLICK_TOLERANCE_PX,
       layers: [this.marks],
     });
-    this.view.on("change:resolution", () => listeners.onResolution(this.resolution));
-    this.map.on("click", (event) => listeners.onClick(pointOf(event), this.resolution));
-    this.map.on("click", (event) => listeners.onHover(pointOf(event)));
-    this.map.on("pointermove", (event) => listeners.onHover(pointOf(event)));
-    this.map.on("moveend", listeners.onMoveEnd);
-    this.map.on("loadstart", () => listeners.onLoading(true));
-    this.map.on("loadend", () => listeners.onLoading(false));
+    this.view.on("change:resolution", () => listeners.onResolution?.(this.resolution));
+    this.map.on("click", (event) => listeners.onClick?.(pointOf(event), this.resolution));
+    this.map.on("click", (event) => listeners.onHover?.(pointOf(event)));
+    this.map.on("pointermove", (event) => listeners.onHover?.(pointOf(event)));
+    this.map.on("moveend", () => listeners.onMoveEnd?.());
+    this.map.on("loadstart", () => listeners.onLoading?.(true));
+    this.map.on("loadend", () => listeners.onLoading?.(false));
     this.map.on("change:size", () => {
       if (this.resolution === this.fittedResolution) this.fit(0);
     });
@@ -87,7 +87,7 @@ export class FieldMap {
       if (!this.pictures[index]) {
         this.pictures[index] = new TilesLayer(
           this.view.getProjection(),
-          this.listeners.onTileError,
+          () => this.listeners.onTileError?.(),
         );
         this.map.getLayers().insertAt(index, this.pictures[index]);
       }
