@@ -62,7 +62,7 @@ class AgentConsumer(RelayConsumer):
             return
         try:
             message = (
-                messages.Chunk.unpack(bytes_data)
+                messages.unpack_chunks(bytes_data)
                 if bytes_data is not None
                 else messages.UP.validate_json(text_data or "")
             )
@@ -74,8 +74,11 @@ class AgentConsumer(RelayConsumer):
         match message:
             case messages.Hello():
                 await self._greet(message)
-            case Offer() | messages.Chunk():
+            case Offer():
                 await self._arrivals.put(message)
+            case list():
+                for chunk in message:
+                    await self._arrivals.put(chunk)
             case messages.Done():
                 await self._tell_pages("done", done=message.model_dump())
             case messages.Preview():

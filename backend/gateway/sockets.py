@@ -3,18 +3,22 @@
 import asyncio
 import logging
 from collections.abc import Callable, Coroutine
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
 from uuid import UUID
 
 from channels.consumer import get_handler_name
-from channels.db import database_sync_to_async
 from channels.generic.websocket import AsyncWebsocketConsumer
+from django.db import connection
 
 from hardware_agent.protocol import SERVER_FAILED
 
 logger = logging.getLogger(__name__)
 
 Result = TypeVar("Result")
+
+# Each keeps its connection to the database, which costs more to open than a chunk does to keep.
+_THREADS = ThreadPoolExecutor(6)
 
 
 def agent_group(microscope_id: UUID) -> str:
@@ -27,7 +31,15 @@ def pages_group(microscope_id: UUID) -> str:
 
 async def in_thread(work: Callable[..., Result], *arguments: Any) -> Result:
     """Not Django's one shared thread, where a disk's sync would hold up every other socket."""
-    return await database_sync_to_async(work, thread_sensitive=False)(*arguments)
+
+    def keeping_the_connection() -> Result:
+        try:
+            return work(*arguments)
+        finally:
+            if connection.errors_occurred:
+                connection.close()
+
+    return await asyncio.get_running_loop().run_in_executor(_THREADS, keeping_the_connection)
 
 
 class RelayConsumer(AsyncWebsocketConsumer):  # type: ignore[misc]

@@ -15,7 +15,7 @@ from typing import Any
 from uuid import UUID
 
 from django.conf import settings
-from django.db import IntegrityError, transaction
+from django.db import IntegrityError, connection, transaction
 from django.db.models import Exists, OuterRef, QuerySet, Subquery, TextField, Value
 from django.db.models.functions import Concat
 from django.utils import timezone
@@ -106,7 +106,8 @@ def receive_chunks(file_id: UUID, pieces: Sequence[Piece]) -> File:
         file = File.objects.select_for_update().select_related("session").get(id=file_id)
         for piece in pieces:
             _check_chunk(file, piece.index, len(piece.content))
-        known = file.chunks.filter(index__in=[piece.index for piece in pieces])
+        indexes = [piece.index for piece in pieces]
+        known = file.chunks.filter(index__range=(min(indexes), max(indexes)))
         digests = dict(known.values_list("index", "sha256"))
         new = {piece.index: piece for piece in pieces if piece.index not in digests}
         for piece in pieces:
@@ -274,9 +275,13 @@ def _write_chunks(file: File, pieces: Sequence[Piece]) -> None:
         content = b"".join(piece.content for piece in run)
         write_part(file.path, run[0].index * file.session.chunk_bytes, content)
         file.received_bytes += len(content)
-    Chunk.objects.bulk_create(
-        Chunk(file_id=file.id, index=piece.index, sha256=piece.sha256) for piece in pieces
-    )
+    # A model instance for each would cost more than writing its chunk does.
+    file_id = File._meta.pk.get_db_prep_value(file.id, connection)
+    with connection.cursor() as cursor:
+        cursor.executemany(
+            f'INSERT INTO {Chunk._meta.db_table} (file_id, "index", sha256) VALUES (%s, %s, %s)',
+            [(file_id, piece.index, piece.sha256) for piece in pieces],
+        )
     file.save(update_fields=["received_bytes"])
 
 

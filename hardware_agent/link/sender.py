@@ -6,16 +6,25 @@ import time
 from collections import deque
 from collections.abc import Callable, Generator
 from contextlib import suppress
+from itertools import islice
 from uuid import UUID
 
 from hardware_agent.link.channel import Channel
 from hardware_agent.protocol import CHUNK_BYTES
-from hardware_agent.protocol.messages import Chunk, Receipt, Refusal, Resume, Synced
+from hardware_agent.protocol.messages import (
+    CHUNKS_PER_FRAME,
+    Chunk,
+    Receipt,
+    Refusal,
+    Resume,
+    Synced,
+    pack_chunks,
+)
 from hardware_agent.spool.outbox import RETRY_SECONDS, Delivery, Outbox
 
 OPEN_OFFERS = 4
 MIN_WINDOW_BYTES = 2 * CHUNK_BYTES
-MAX_WINDOW_BYTES = 8 << 20
+MAX_WINDOW_BYTES = 16 << 20
 
 
 class Window:
@@ -26,13 +35,15 @@ class Window:
         self._flying_bytes = 0
         self._landed: deque[tuple[float, int]] = deque()
 
-    @property
-    def is_open(self) -> bool:
+    def room(self) -> int:
+        """How many chunks the next frame may hold."""
         while self._landed and self._landed[0][0] < time.monotonic() - 1:
             self._landed.popleft()
         carried = sum(size_bytes for _, size_bytes in self._landed)
         allowed = min(max(carried, MIN_WINDOW_BYTES), MAX_WINDOW_BYTES)
-        return self._flying_bytes + CHUNK_BYTES <= allowed
+        # A frame is acknowledged only once it is whole, so several share the window.
+        room_bytes = min(allowed - self._flying_bytes, max(allowed // 4, CHUNK_BYTES))
+        return min(room_bytes // CHUNK_BYTES, CHUNKS_PER_FRAME)
 
     def sent(self, size_bytes: int) -> None:
         self._flying.append(size_bytes)
@@ -91,22 +102,23 @@ class Sender:
     async def stream(self) -> None:
         while True:
             await self._channel.ready()
-            if not (self._chunks and self._window.is_open):
+            if not self._chunks or (room := self._window.room()) < 1:
                 self._may_send.clear()
                 await self._may_send.wait()
-            elif chunk := self._next_chunk():
-                self._window.sent(len(chunk.content))
-                await self._channel.send(chunk.pack())
+            elif chunks := self._next_chunks(room):
+                for chunk in chunks:
+                    self._window.sent(len(chunk.content))
+                await self._channel.send(pack_chunks(chunks))
 
-    def _next_chunk(self) -> Chunk | None:
+    def _next_chunks(self, count: int) -> list[Chunk]:
         id = min(self._chunks, key=lambda id: self._open[id].offer.priority)
         try:
-            return next(self._chunks[id])
-        except StopIteration:
+            if chunks := list(islice(self._chunks[id], count)):
+                return chunks
             del self._chunks[id]
         except OSError as error:
             self.hear(Refusal(offer=id, reason=f"A file of the spool cannot be read: {error}"))
-        return None
+        return []
 
     def _record(self, answer: Receipt | Refusal) -> None:
         if isinstance(answer, Receipt):

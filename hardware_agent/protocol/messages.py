@@ -1,6 +1,7 @@
 """Every message of the agent's socket. Chunks are binary frames, and all the rest are JSON."""
 
 import struct
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Annotated, Literal
 from uuid import UUID
@@ -16,7 +17,8 @@ from hardware_agent.protocol.deliveries import Offer
 from hardware_agent.protocol.status import Status
 from hemolux.optics.plan import CapturePlan
 
-_CHUNK_HEAD = struct.Struct(">16sI32s")
+_CHUNK_HEAD = struct.Struct(">16sII32s")
+CHUNKS_PER_FRAME = 16
 
 
 class Hello(Wire):
@@ -64,16 +66,30 @@ class Chunk:
     sha256: str
     content: bytes
 
-    def pack(self) -> bytes:
-        head = _CHUNK_HEAD.pack(self.file.bytes, self.index, bytes.fromhex(self.sha256))
-        return head + self.content
 
-    @classmethod
-    def unpack(cls, frame: bytes) -> "Chunk":
-        if not 0 < len(frame) - _CHUNK_HEAD.size <= CHUNK_BYTES:
-            raise ValueError(f"a chunk holds 1 to {CHUNK_BYTES} bytes after its head")
-        file, index, digest = _CHUNK_HEAD.unpack_from(frame)
-        return cls(UUID(bytes=file), index, digest.hex(), frame[_CHUNK_HEAD.size :])
+def pack_chunks(chunks: Iterable[Chunk]) -> bytes:
+    """One binary frame. A fast link carries several chunks in each."""
+    parts = []
+    for chunk in chunks:
+        digest = bytes.fromhex(chunk.sha256)
+        head = _CHUNK_HEAD.pack(chunk.file.bytes, chunk.index, len(chunk.content), digest)
+        parts += [head, chunk.content]
+    return b"".join(parts)
+
+
+def unpack_chunks(frame: bytes) -> list[Chunk]:
+    chunks: list[Chunk] = []
+    end = 0
+    while end < len(frame):
+        start = end + _CHUNK_HEAD.size
+        if start > len(frame) or len(chunks) == CHUNKS_PER_FRAME:
+            raise ValueError(f"a frame holds up to {CHUNKS_PER_FRAME} whole chunks")
+        file, index, size_bytes, digest = _CHUNK_HEAD.unpack_from(frame, end)
+        end = start + size_bytes
+        if not 0 < size_bytes <= CHUNK_BYTES or end > len(frame):
+            raise ValueError(f"a chunk holds 1 to {CHUNK_BYTES} bytes, as its head says")
+        chunks.append(Chunk(UUID(bytes=file), index, digest.hex(), frame[start:end]))
+    return chunks
 
 
 class Welcome(Wire):
