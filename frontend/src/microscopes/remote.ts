@@ -55,18 +55,27 @@ export function createRemote(id: string) {
 
   function receive(message: Message) {
     switch (message.type) {
-      case "watching":
-        return update({ operatorId: message.operator_id, isDropped: false });
+      case "watching": {
+        update({ operatorId: message.operator_id, isDropped: false });
+        return;
+      }
       case "presence":
         if (!message.is_online) preview.set(undefined);
         if (message.is_online !== state.get().isOnline) void refreshMicroscopes();
-        return update({ isOnline: message.is_online });
-      case "status":
-        return update({ status: message });
+        {
+          update({ isOnline: message.is_online });
+          return;
+        }
+      case "status": {
+        update({ status: message });
+        return;
+      }
       case "described":
         return void refreshMicroscopes();
-      case "preview":
-        return preview.set(message);
+      case "preview": {
+        preview.set(message);
+        return;
+      }
       case "done":
         return unanswered.get(message.id)?.(message.error);
     }
@@ -83,7 +92,10 @@ export function createRemote(id: string) {
   /** Settles once the microscope has carried the command out. */
   function perform(command: Command): Promise<void> {
     return new Promise((resolve, reject) => {
-      if (!send) return reject(new Error(t("The server cannot be reached. Check the connection.")));
+      if (!send) {
+        reject(new Error(t("The server cannot be reached. Check the connection.")));
+        return;
+      }
       const number = ++asked;
       unanswered.set(number, (error) => {
         unanswered.delete(number);
