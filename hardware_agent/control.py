@@ -13,10 +13,12 @@ class Control:
         self.holder: Operator | None = None
         self._used_at = 0.0
 
+    @property
+    def is_idle(self) -> bool:
+        return time.monotonic() - self._used_at > IDLE_SECONDS
+
     def take(self, operator: Operator) -> None:
-        is_idle = time.monotonic() - self._used_at > IDLE_SECONDS
-        if self.holder is None or is_idle:
-            self.holder = operator
+        self.holder = self.holder or operator
         self.use(operator)
 
     def use(self, operator: Operator) -> None:

@@ -90,6 +90,11 @@ class Agent:
         self.changed()
         return at_once
 
+    def release_idle_control(self) -> None:
+        """A page that was left open must keep neither the lock nor the LEDs."""
+        if (holder := self._control.holder) and self._control.is_idle and self._activity == "idle":
+            self.begin(holder, commands.ReleaseControl())
+
     def preview(self) -> Preview:
         return self._operations.preview()
 
@@ -151,9 +156,9 @@ class Agent:
             self._control.take(operator)
             return None
         if isinstance(command, commands.ReleaseControl):
-            had_control = self._control.release(operator)
-            if had_control:
-                self._device_thread.submit(self._carry_out, commands.Off())
+            if self._control.release(operator):
+                for undoing in (commands.SetExposure(exposure_ms=None), commands.Off()):
+                    self._device_thread.submit(self._carry_out, undoing)
             return None
         self._control.use(operator)
         if isinstance(command, commands.Stop):
@@ -179,7 +184,7 @@ class Agent:
             raise HemoluxError(f"{cause}. The agent's log has the details.") from error
         finally:
             if is_long:
-                self._activity = "idle"
                 self._control.touch()
+                self._activity = "idle"
             if not isinstance(command, commands.Show):
                 self.changed()

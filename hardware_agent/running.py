@@ -1,11 +1,13 @@
 """`hemolux-agent run`: the agent, its link and its page, until it is told to stop."""
 
 import asyncio
+import ctypes
 import os
 import signal
+import sys
 import threading
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -17,6 +19,8 @@ from hardware_agent.enrolment import Enrolment
 from hardware_agent.instrument.config import load_config
 from hardware_agent.link.connection import keep_linked
 from hemolux.errors import HemoluxError
+
+_TIDY_SECONDS = 5
 
 
 @contextmanager
@@ -69,5 +73,16 @@ async def _until_stopped(agent: Agent, folder: Path, max_kbit_s: float | None, r
             signal.signal(number, lambda *_: loop.call_soon_threadsafe(asked.set))
     link = asyncio.create_task(keep_linked(agent, folder, max_kbit_s=max_kbit_s))
     print(ready, flush=True)
-    await asked.wait()
+    while not asked.is_set():
+        agent.release_idle_control()
+        _return_freed_memory()
+        with suppress(TimeoutError):
+            async with asyncio.timeout(_TIDY_SECONDS):
+                await asked.wait()
     link.cancel()
+
+
+def _return_freed_memory() -> None:
+    """glibc keeps freed frames for reuse, which would leave an idle agent hundreds of MB large."""
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)

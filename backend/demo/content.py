@@ -26,7 +26,7 @@ _SLIDES = {
         {"seed": 901, "slides": 3, "size_px": 320, "infected_share": 0.15},
     ),
     "SIM-thin-healthy": ("thin", {"seed": 902, "slides": 1, "size_px": 320, "infected_share": 0}),
-    "SIM-thick": ("thick", {"seed": 903, "slides": 2, "size_px": 384}),
+    "SIM-thick": ("thick", {"seed": 903, "slides": 3, "size_px": 384}),
 }
 
 

@@ -117,7 +117,13 @@ class AgentConsumer(RelayConsumer):
             await self.end(protocol.NOT_ENROLLED, _NOT_ENROLLED)
             return
         self._is_greeted = True
-        await self._say(messages.Welcome(receipt_count=self._microscope.receipt_count))
+        known = self._microscope.described
+        await self._say(
+            messages.Welcome(
+                receipt_count=self._microscope.receipt_count,
+                description_sha256=known and messages.Described(description=known).sha256,
+            )
+        )
         await self.channel_layer.group_add(agent_group(self._microscope.id), self.channel_name)
         ROLL_CALL.add(self._connection, self)
         self.deployments_changed()

@@ -4,6 +4,7 @@ import asyncio
 import json
 import uuid
 from contextlib import suppress
+from itertools import count
 from typing import Any
 from urllib.parse import parse_qs
 
@@ -20,6 +21,7 @@ from hardware_agent.protocol.messages import Request, Watch
 
 CHECK_SECONDS = 2
 MAX_UNANSWERED = 50
+_CHECKS_PER_KEEP_ALIVE = 5
 _WATCH = Watch(seconds=4 * CHECK_SECONDS)
 
 
@@ -105,7 +107,7 @@ class MicroscopeConsumer(RelayConsumer):
 
     async def _watch(self) -> None:
         """Ask for previews for as long as the user may see this microscope."""
-        while True:
+        for check in count(1):
             await self._tell_agent(_WATCH)
             with suppress(TimeoutError):
                 async with asyncio.timeout(CHECK_SECONDS):
@@ -121,6 +123,8 @@ class MicroscopeConsumer(RelayConsumer):
                 for id in lost:
                     error = "The link to the microscope was lost. A capture carries on without it."
                     await self._say("done", id=id, error=error)
+            elif check % _CHECKS_PER_KEEP_ALIVE == 0:
+                await self._say("presence", is_online=bool(link))
 
     async def _send_previews(self) -> None:
         """A slow browser gets the newest, and misses those between."""

@@ -18,8 +18,10 @@ from hemolux.errors import HemoluxError
 
 logger = logging.getLogger(__name__)
 
-STATUS_SECONDS = 0.2
+WATCHED_STATUS_SECONDS = 0.2
 PREVIEW_SECONDS = 0.1
+# The longest that a preview gives way to results.
+_YIELD_SECONDS = 5
 _RETRY_SECONDS = 30
 
 
@@ -35,6 +37,7 @@ class Conversation:
         self._watched_until = 0.0
         self._preview_seen = asyncio.Event()
         self._model_news: asyncio.Queue[messages.Deploy | messages.ModelPart] = asyncio.Queue()
+        self._said: list[messages.Up] = []
         self._operators: set[Operator] = set()
 
     @property
@@ -45,6 +48,11 @@ class Conversation:
         await self._channel.say(messages.Hello(agent_version=__version__))
         welcome = messages.Welcome.model_validate_json(await self._socket.recv())
         await asyncio.to_thread(self._agent.spool.outbox.reconcile, welcome.receipt_count)
+        self._said = [
+            message
+            for message in await asyncio.to_thread(self._agent.news)
+            if message.type == "described" and message.sha256 == welcome.description_sha256
+        ]
 
     async def run(self) -> None:
         """Ends only by raising, when the connection is lost."""
@@ -98,19 +106,19 @@ class Conversation:
 
     async def _report(self) -> None:
         """Say what has changed, and the status at every heartbeat."""
-        said: list[messages.Up] = []
         beat_at = 0.0
         while True:
+            await self._channel.ready()
             self._has_changed.clear()
             if time.monotonic() >= beat_at:
-                said = [message for message in said if message.type != "status"]
+                self._said = [message for message in self._said if message.type != "status"]
                 beat_at = time.monotonic() + HEARTBEAT_SECONDS
             news = await asyncio.to_thread(self._agent.news)
             for message in news:
-                if message not in said:
+                if message not in self._said:
                     await self._channel.say(message)
-            said = news
-            await asyncio.sleep(STATUS_SECONDS)
+            self._said = news
+            await asyncio.sleep(WATCHED_STATUS_SECONDS if self._is_watched.is_set() else 1)
             with suppress(TimeoutError):
                 async with asyncio.timeout(beat_at - time.monotonic()):
                     await self._has_changed.wait()
@@ -139,12 +147,24 @@ class Conversation:
             if time.monotonic() > self._watched_until:
                 self._is_watched.clear()
                 continue
-            pause = asyncio.create_task(asyncio.sleep(PREVIEW_SECONDS))
+            began_at = time.monotonic()
+            while self._sender.has_urgent_work and time.monotonic() < began_at + _YIELD_SECONDS:
+                await asyncio.sleep(PREVIEW_SECONDS)
             await self._channel.ready()
-            with suppress(HemoluxError):  # The status says what is wrong.
-                preview = await asyncio.to_thread(self._agent.preview)
-                jpeg = base64.b64encode(preview.jpeg).decode()
+            if preview := await asyncio.to_thread(self._take_preview):
                 self._preview_seen.clear()
-                await self._channel.say(messages.Preview(jpeg=jpeg, meters=preview.meters))
+                await self._channel.say(preview)
                 await self._preview_seen.wait()
-            await pause
+            await asyncio.sleep(began_at + PREVIEW_SECONDS - time.monotonic())
+
+    def _take_preview(self) -> messages.Preview | None:
+        """A camera's failure must not end the link. The status says what is wrong."""
+        try:
+            preview = self._agent.preview()
+        except HemoluxError:
+            return None
+        except Exception:
+            logger.exception("The preview failed")
+            self._watched_until = 0
+            return None
+        return messages.Preview(jpeg=base64.b64encode(preview.jpeg).decode(), meters=preview.meters)

@@ -11,6 +11,7 @@ from uuid import UUID
 
 from hardware_agent.link.channel import Channel
 from hardware_agent.protocol import CHUNK_BYTES
+from hardware_agent.protocol.deliveries import EVIDENCE
 from hardware_agent.protocol.messages import (
     CHUNKS_PER_FRAME,
     Chunk,
@@ -67,6 +68,10 @@ class Sender:
         self._chunks: dict[UUID, Generator[Chunk]] = {}
         self._answers: asyncio.Queue[Receipt | Refusal | None] = asyncio.Queue()
         self._may_send = asyncio.Event()
+
+    @property
+    def has_urgent_work(self) -> bool:
+        return any(each.offer.priority <= EVIDENCE for each in self._open.values())
 
     def look_again(self) -> None:
         if self._answers.empty():

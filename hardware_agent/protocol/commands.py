@@ -20,7 +20,7 @@ class Operator(Wire):
 
 
 class TakeControl(Wire):
-    """Refused while someone else has it, unless they have been idle for five minutes."""
+    """Refused while someone else has it. It lapses after five idle minutes."""
 
     type: Literal["take_control"] = "take_control"
 

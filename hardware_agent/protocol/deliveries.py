@@ -14,6 +14,8 @@ from hemolux.optics.capture import Optics
 MAX_FILE_BYTES = 2 << 30
 CROPS_PER_SHEET = 200
 MAX_CROP_PX = 96
+# Priorities, the most urgent first.
+RESULTS, EVIDENCE, MORE_EVIDENCE, CALIBRATIONS, FRAMES = range(5)
 
 Lighting = Literal["pattern", "each_led", "bright_field", "shown"]
 
@@ -117,13 +119,13 @@ class Offer(Wire):
         """The lowest goes first. Nothing goes before what it refers to."""
         match self.note:
             case FieldNote() | ResultNote() | EndNote():
-                return 0
+                return RESULTS
             case CropsNote(is_first=is_first):
-                return 1 if is_first else 2
+                return EVIDENCE if is_first else MORE_EVIDENCE
             case CalibrationNote():
-                return 3
+                return CALIBRATIONS
             case FramesNote():
-                return 4
+                return FRAMES
 
 
 class Export(Wire):

@@ -1,5 +1,6 @@
 """Every message of the agent's socket. Chunks are binary frames, and all the rest are JSON."""
 
+import hashlib
 import struct
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -29,6 +30,10 @@ class Hello(Wire):
 class Described(Wire):
     type: Literal["described"] = "described"
     description: Description = Field(description="Without the position, which the status has")
+
+    @property
+    def sha256(self) -> str:
+        return hashlib.sha256(self.description.model_dump_json().encode()).hexdigest()
 
 
 class Running(Wire):
@@ -95,6 +100,7 @@ def unpack_chunks(frame: bytes) -> list[Chunk]:
 class Welcome(Wire):
     type: Literal["welcome"] = "welcome"
     receipt_count: Count = Field(description="What has a higher receipt was lost in a restore")
+    description_sha256: Sha256 | None = Field(description="A large array's takes seconds to send")
 
 
 class WantedModel(Wire):

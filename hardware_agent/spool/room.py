@@ -92,7 +92,13 @@ class Room:
             if not rows:  # The server was restored a moment ago.
                 return
             field = FieldNote.model_validate_json(rows[0]["note"])
-            self._index.run("DELETE FROM deliveries WHERE field = ?", id)
+            # The slide's end goes too: after a restore, it could no longer be made whole.
+            self._index.run(
+                "DELETE FROM deliveries "
+                "WHERE field = ? OR (field IS NULL AND slide = ? AND receipt NOT NULL)",
+                id,
+                str(field.slide.id),
+            )
             self._index.run("UPDATE fields SET state = 'evicted', note = '' WHERE id = ?", id)
         folder = self._spool.folder_of(field)
         shutil.rmtree(folder, ignore_errors=True)
