@@ -139,6 +139,7 @@ SPECTACULAR_SETTINGS = {
         "MarkKind": "backend.labels.models.MarkKind",
         "ClassKind": "backend.labels.models.ClassKind",
         "LabelSource": "backend.labels.models.LabelSource",
+        "RolloutState": "backend.fleet.standing.RolloutState",
         "FieldState": "backend.analysis.models.FieldState",
         "SlideState": "backend.analysis.states.SlideState",
     },

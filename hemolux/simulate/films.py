@@ -4,7 +4,6 @@ from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.spatial import KDTree
 
 from hemolux.simulate import cells, parasites
 from hemolux.simulate.artefacts import add_artefacts
@@ -111,6 +110,8 @@ def _pack(
     specimen: Specimen, rng: np.random.Generator, radii_um: NDArray[np.float64], wanted: int
 ) -> list[tuple[int, NDArray[np.float64]]]:
     """Drop discs in order at random places, and keep those that find room: (index, centre)."""
+    from scipy.spatial import KDTree  # Here, to keep an idle agent small.
+
     size_um = specimen.size_um
     centres_um = rng.random((len(radii_um), 2)) * size_um
     tree = KDTree(centres_um, boxsize=size_um)

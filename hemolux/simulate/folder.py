@@ -7,9 +7,6 @@ from dataclasses import astuple
 from itertools import product
 from pathlib import Path
 
-import tifffile
-from PIL import Image
-
 from hemolux.errors import InputError
 from hemolux.optics.led_array import LedArray
 from hemolux.progress import OnProgress, Progress, ignore_progress
@@ -85,6 +82,10 @@ def write_folder(
 
 
 def _write_field(field: SimulatedField, path: Path, *, with_outlines: bool) -> None:
+    # Imported here, to keep an idle agent small.
+    import tifffile
+    from PIL import Image
+
     if not path.parent.joinpath("setup.toml").exists():
         # First, so that even an interrupted folder says that it is simulated.
         path.parent.mkdir(parents=True, exist_ok=True)
