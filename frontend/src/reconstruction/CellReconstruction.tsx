@@ -70,7 +70,9 @@ function Picture(props: Place & { reconstruction: Reconstruction; result: Result
   const place = `x=${x}&y=${y}&size=${Math.round(size)}`;
   return (
     <div className="stack tight">
+      {/* A new element for each cell, or the last would stay in sight while this one loads. */}
       <img
+        key={place}
         className={styles.cell}
         alt={t("Reconstruction")}
         src={`/api/v1/reconstructions/${reconstruction.id}/crop/?${place}&${look.query}`}
