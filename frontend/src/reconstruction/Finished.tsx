@@ -6,26 +6,16 @@ import { Facts } from "../ui/Facts";
 import { ErrorNotice } from "../ui/Form";
 import { formatNumber, rounded } from "../ui/format";
 import { Notice } from "../ui/Status";
+import type { Tiles } from "../viewer/tiles";
 import { useLook } from "./look";
 import { RefocusSlider, ShownChoice } from "./LookControls";
 import { type Reconstruction, type Result, useChange } from "./queries";
 import styles from "./Reconstruction.module.css";
-import type { Box } from "./regions";
-
-/** Tiles to draw over a box of the field. Levels count from the finest. */
-export interface Layer extends Box {
-  address: (level: number, column: number, row: number) => string;
-  levels: number;
-  tilePixels: number;
-  /** The field's pixels to one of the layer's, at level 0. */
-  scale: number;
-  opacity: number;
-}
 
 interface Props {
   reconstruction: Reconstruction;
   result: Result;
-  onChange: (layer: Layer | undefined) => void;
+  onChange: (layer: Tiles | undefined) => void;
 }
 
 /** The controls and facts of the reconstruction on show. Give each its own, by `key`. */
@@ -94,7 +84,7 @@ export function Finished({ reconstruction, result, ...props }: Props) {
       <Facts
         facts={[
           [t("Distance"), distances[result.focus ?? ""]],
-          [t("Defocus"), result.defocus_um && `${result.defocus_um.map(rounded).join(" / ")} µm`],
+          [t("Defocus"), result.defocus_um && `${result.defocus_um.map(tenths).join(" / ")} µm`],
           [t("Residual"), result.residual && rounded(result.residual)],
           [t("Black to white"), look.shown === "phase" && `${rounded(low)} … ${rounded(high)} rad`],
         ]}
@@ -110,4 +100,8 @@ export function Finished({ reconstruction, result, ...props }: Props) {
       <ErrorNotice error={change.error} />
     </>
   );
+}
+
+function tenths(number: number): string {
+  return formatNumber(number, { maximumFractionDigits: 1, signDisplay: "exceptZero" });
 }

@@ -1,28 +1,18 @@
-import { useId } from "react";
 import { t } from "../i18n";
 import { formatNumber, heading } from "../ui/format";
+import { Segments } from "../viewer/Segments";
 import type { Look } from "./look";
 import styles from "./Reconstruction.module.css";
 
-const STEPS_EACH_WAY = 50;
+const FEWEST_STEPS_EACH_WAY = 30;
 
 export function ShownChoice({ look }: { look: Look }) {
-  const name = useId();
-  return (
-    <div className={styles.choice} role="radiogroup" aria-label={t("What to show")}>
-      {look.choices.map((shown) => (
-        <label key={shown}>
-          <input
-            type="radio"
-            name={name}
-            checked={shown === look.shown}
-            onChange={() => look.setShown(shown)}
-          />
-          {heading(shown)}
-        </label>
-      ))}
-    </div>
-  );
+  const options = look.choices.map((shown) => ({
+    title: heading(shown),
+    checked: shown === look.shown,
+    onChoose: () => look.setShown(shown),
+  }));
+  return <Segments label={t("What to show")} options={options} />;
 }
 
 export function RefocusSlider({ look, reachUm }: { look: Look; reachUm: number }) {
@@ -35,7 +25,7 @@ export function RefocusSlider({ look, reachUm }: { look: Look; reachUm: number }
         type="range"
         min={-reachUm}
         max={reachUm}
-        step={reachUm / STEPS_EACH_WAY}
+        step={10 ** Math.floor(Math.log10(reachUm / FEWEST_STEPS_EACH_WAY))}
         value={look.refocusUm}
         aria-valuetext={text}
         onChange={(event) => look.setRefocusUm(event.target.valueAsNumber)}

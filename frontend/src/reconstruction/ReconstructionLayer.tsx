@@ -4,7 +4,9 @@ import { t } from "../i18n";
 import type { Field } from "../slides/queries";
 import { Button, IconButton } from "../ui/Button";
 import { ErrorNotice, Select } from "../ui/Form";
-import { Finished, type Layer } from "./Finished";
+import type { Area } from "../viewer/markers";
+import type { Capture, Tiles } from "../viewer/tiles";
+import { Finished } from "./Finished";
 import {
   mayHavePhase,
   methodTitle,
@@ -14,16 +16,14 @@ import {
   useReconstructions,
 } from "./queries";
 import { ReconstructDialog } from "./ReconstructDialog";
-import { type Box, regionOf } from "./regions";
+import { regionOf } from "./regions";
 import { Unfinished } from "./Unfinished";
-
-export type { Layer };
 
 interface Props {
   field: Field;
   /** What the viewer shows now. */
-  view: () => Box;
-  onChange: (layer: Layer | undefined) => void;
+  view: () => Area;
+  onChange: (layer: Tiles | undefined) => void;
 }
 
 /** The panel that orders reconstructions of a field, and says which one lies over it. */
@@ -33,12 +33,7 @@ export function ReconstructionLayer(props: Props) {
   return <Panel key={field.id} {...props} capture={field.capture} />;
 }
 
-function Panel({
-  field,
-  capture,
-  view,
-  onChange,
-}: Props & { capture: NonNullable<Field["capture"]> }) {
+function Panel({ field, capture, view, onChange }: Props & { capture: Capture }) {
   const [chosenId, setChosenId] = useState("");
   const [asking, setAsking] = useState(false);
   const list = useReconstructions(field);

@@ -9,8 +9,10 @@ import { Dialog } from "../ui/Dialog";
 import { Facts } from "../ui/Facts";
 import { ErrorNotice, Form, Input } from "../ui/Form";
 import { formatNumber } from "../ui/format";
+import type { Area } from "../viewer/markers";
+import type { Capture } from "../viewer/tiles";
 import styles from "./Reconstruction.module.css";
-import { type Box, regionOf } from "./regions";
+import { regionOf } from "./regions";
 import { useScale } from "./scale";
 import { Tape } from "./Tape";
 
@@ -18,9 +20,9 @@ import { Tape } from "./Tape";
 const LARGEST_SIDE_PX = 1024;
 
 /** A field's pixel size, and the way to measure it. */
-export function ScaleCalibration({ field, view }: { field: Field; view: () => Box }) {
+export function ScaleCalibration({ field, view }: { field: Field; view: () => Area }) {
   const { pixelSizeUm, isCalibrated, calibratedBy } = useScale(field);
-  const [measured, setMeasured] = useState<Box>();
+  const [measured, setMeasured] = useState<Area>();
   if (!field.capture) return null;
   const values = { size: fourDigits(pixelSizeUm ?? 0), user: calibratedBy ?? "" };
   const text = isCalibrated
@@ -42,7 +44,7 @@ export function ScaleCalibration({ field, view }: { field: Field; view: () => Bo
         <Calibration
           field={field}
           capture={field.capture}
-          box={measured}
+          area={measured}
           onClose={() => setMeasured(undefined)}
         />
       )}
@@ -52,12 +54,12 @@ export function ScaleCalibration({ field, view }: { field: Field; view: () => Bo
 
 interface Props {
   field: Field;
-  capture: NonNullable<Field["capture"]>;
-  box: Box;
+  capture: Capture;
+  area: Area;
   onClose: () => void;
 }
 
-function Calibration({ field, capture, box, onClose }: Props) {
+function Calibration({ field, capture, area, onClose }: Props) {
   const { isCalibrated } = useScale(field);
   const [lengthPx, setLengthPx] = useState("");
   const [lengthUm, setLengthUm] = useState("");
@@ -72,7 +74,7 @@ function Calibration({ field, capture, box, onClose }: Props) {
     },
   });
 
-  const { x, y, width, height } = regionOf(box, capture);
+  const { x, y, width, height } = regionOf(area, capture);
   const side = Math.min(Math.max(width, height), LARGEST_SIDE_PX);
   const [length_px, length_um] = [Number(lengthPx), Number(lengthUm)];
   const statedUm = capture.optics.pixel_size_um;

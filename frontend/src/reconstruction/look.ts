@@ -1,4 +1,5 @@
-import { useEffect, useState } from "react";
+import { useState } from "react";
+import { useSettled } from "../viewer/settled";
 import type { Result } from "./queries";
 
 export type Shown = "amplitude" | "phase" | "colour";
@@ -12,11 +13,7 @@ export function useLook(result: Result, first: Shown) {
   if (result.wavelengths_nm.length === 3) choices.unshift("colour");
   const [shown, setShown] = useState(choices.includes("colour") ? "colour" : first);
   const [refocusUm, setRefocusUm] = useState(0);
-  const [settledUm, setSettledUm] = useState(0);
-  useEffect(() => {
-    const timer = setTimeout(() => setSettledUm(refocusUm), SETTLE_MS);
-    return () => clearTimeout(timer);
-  }, [refocusUm]);
+  const settledUm = useSettled(refocusUm, SETTLE_MS);
   const query = `shown=${shown}&refocus_um=${settledUm}`;
   return { choices, shown, setShown, refocusUm, setRefocusUm, query };
 }

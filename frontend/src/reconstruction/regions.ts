@@ -1,14 +1,7 @@
 import type { Schemas } from "../api/client";
+import type { Area } from "../viewer/markers";
 
 export type Region = Schemas["ReconstructionRegion"];
-
-/** A rectangle in the field's pixels, which may reach past its edges. */
-export interface Box {
-  left: number;
-  top: number;
-  width: number;
-  height: number;
-}
 
 interface Size {
   width: number;
@@ -18,10 +11,10 @@ interface Size {
 /** With fewer pixels than this, the optics cannot be checked against the data. */
 const SMALLEST_SIDE_PX = 128;
 
-/** Whole pixels inside the field that cover as much of the box as lies there. */
-export function regionOf(box: Box, field: Size): Region {
-  const [x, width] = span(box.left, box.width, field.width);
-  const [y, height] = span(box.top, box.height, field.height);
+/** Whole pixels inside the field that cover as much of the area as lies there. */
+export function regionOf(area: Area, field: Size): Region {
+  const [x, width] = span(area.left, area.width, field.width);
+  const [y, height] = span(area.top, area.height, field.height);
   return { x, y, width, height };
 }
 
@@ -32,16 +25,16 @@ function span(start: number, length: number, limit: number): [number, number] {
   return [Math.min(Math.max(Math.round((first + last - size) / 2), 0), limit - size), size];
 }
 
-export function squareAround(x: number, y: number, side: number): Box {
+export function squareAround(x: number, y: number, side: number): Area {
   return { left: x - side / 2, top: y - side / 2, width: side, height: side };
 }
 
-/** Whether the region holds all of the box that lies in the field. */
-export function covers(region: Region, box: Box, field: Size): boolean {
+/** Whether the region holds all of the area that lies in the field. */
+export function covers(region: Region, area: Area, field: Size): boolean {
   return (
-    region.x <= Math.max(box.left, 0) &&
-    region.y <= Math.max(box.top, 0) &&
-    region.x + region.width >= Math.min(box.left + box.width, field.width) &&
-    region.y + region.height >= Math.min(box.top + box.height, field.height)
+    region.x <= Math.max(area.left, 0) &&
+    region.y <= Math.max(area.top, 0) &&
+    region.x + region.width >= Math.min(area.left + area.width, field.width) &&
+    region.y + region.height >= Math.min(area.top + area.height, field.height)
   );
 }
