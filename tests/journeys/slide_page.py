@@ -47,7 +47,7 @@ class SlidePage:
         self.header = page.get_by_role("main").locator("header").first
         self.problems = page.get_by_role("list", name="Problems").get_by_role("listitem")
         self.fields = page.get_by_role("navigation", name="Fields").get_by_role("button")
-        self.picture = page.get_by_role("application")
+        self.picture = page.get_by_role("application", name="Picture of")
         self.panel = page.get_by_role("complementary", name="This field")
         self.findings = page.get_by_role("list", name="Findings").get_by_role("listitem")
 
