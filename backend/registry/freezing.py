@@ -43,7 +43,7 @@ def draft(selection: Selection, criteria: Criteria) -> Draft:
 
     labels, pixels = current_labels(selection.matching), _pixel_digests(selection)
     entries = [
-        _entry(field, training_labels(labels[field.id], assay, classes), pixels[field.id], assay)
+        _entry(field, training_labels(labels[field.id], assay, classes), pixels[field.id])
         for field in selection.fields
     ]
     signs = signs_of(assay, classes)
@@ -84,7 +84,7 @@ def is_positive(entry: DatasetField, signs: set[str]) -> bool:
     return any(class_name in signs for class_name, *_ in entry.labels)
 
 
-def _entry(field: Field, labels: Sequence[Label], pixels: str, assay: Assay) -> DatasetField:
+def _entry(field: Field, labels: Sequence[Label], pixels: str) -> DatasetField:
     session, slide = field.session, field.session.slide
     # One upload may hold many slides, which the `slide` column of its labels.csv tells apart.
     names = [
@@ -92,11 +92,10 @@ def _entry(field: Field, labels: Sequence[Label], pixels: str, assay: Assay) -> 
         ("slide", field.source_slide or slide.accession_number),
     ]
     links = [f"{_tag(kind, name.casefold())}@{slide.site_id}" for kind, name in names if name]
-    measured = {name: getattr(slide, name, None) for name in assay.measurements.model_fields}
     return DatasetField(
         field_id=field.id,
         labels=[astuple(label) for label in labels],
-        measured={name: value for name, value in measured.items() if value is not None},
+        measured=slide.measured,
         specimen=_tag(slide.id, field.source_slide),
         links=[*links, _tag(pixels)],
         day=session.created_at.date(),

@@ -49,6 +49,7 @@ class NewPromotionSerializer(GateDatasetSerializer):
 class GateSerializer(serializers.Serializer[Any]):
     dataset = dataset_id_field(allow_null=True)
     checks = GateCheckSerializer(many=True, help_text="As they stand now")
+    scores = serializers.UUIDField(allow_null=True, help_text="The evaluation for its card")
     promotion = PromotionSerializer(allow_null=True)
 
 
@@ -101,6 +102,11 @@ class PromotionViewSet(mixins.ListModelMixin, SignedInViewSet[Promotion]):
 
 
 def _gate(model: Model, dataset: Dataset | None) -> Response:
-    promotion = Promotion.objects.filter(model=model).first()
-    gate = {"dataset": dataset, "checks": gate_checks(model, dataset), "promotion": promotion}
+    scored = model.evaluations.filter(baseline=None, result__isnull=False).order_by("created_at")
+    gate = {
+        "dataset": dataset,
+        "checks": gate_checks(model, dataset),
+        "scores": scored.values_list("id", flat=True).last(),
+        "promotion": Promotion.objects.filter(model=model).first(),
+    }
     return Response(GateSerializer(gate).data)

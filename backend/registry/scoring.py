@@ -41,13 +41,19 @@ class Mistake(BaseModel):
     size_px: float | None
 
 
+class CurvePoint(BaseModel):
+    threshold: float
+    precision: float
+    recall: float
+
+
 class Scorecard(BaseModel):
     scores: dict[str, Score] = Field(description="With 95% intervals, from resampling slides")
     groups: list[GroupScores]
     figures: dict[str, float | None] = Field(description="The assay's own scores")
     counts: dict[str, int]
     unsuitable_field_count: int = Field(description="What lies in these counts as missed")
-    curve: list[tuple[float, float, float]] = Field(description="Threshold, precision, recall")
+    curve: list[CurvePoint]
     mistakes: list[Mistake] = Field(description="The worst first, and only of your sites")
 
 
@@ -130,7 +136,10 @@ def _score(
         figures=dict(evaluation.scores),
         counts=dict(evaluation.counts),
         unsuitable_field_count=len(evaluation.unsuitable),
-        curve=scorecard.precision_recall_curve(judged),
+        curve=[
+            CurvePoint(threshold=at, precision=precision, recall=recall)
+            for at, precision, recall in scorecard.precision_recall_curve(judged)
+        ],
         mistakes=[
             _placed(mistake, entry_of[mistake.field])
             for mistake in scorecard.worst_mistakes(judged, threshold)

@@ -131,6 +131,12 @@ def _keep_labelled(selection: Selection, labels: QuerySet[Label], state: str) ->
 
 
 def _keep_one_light(selection: Selection, light: str) -> None:
+    reusable = {
+        each.id
+        for each in selection.fields
+        if (each.declared or {}).get("lighting") not in ("pattern", "shown")
+    }
+    selection.keep(reusable, others_are="exposed under a pattern, with no stack to learn from")
     lights = {
         each.id: describe_frames(each.capture["frames"], each.capture["is_colour"])
         for each in selection.fields

@@ -7,7 +7,7 @@ from backend.analysis.models import Analysis
 from backend.fleet.drift import trend_of
 from backend.fleet.trends import TOLERANCES, Measure
 from backend.slides.models import Session
-from tests.support.cohorts import smear_files
+from tests.support.smear_files import smear_files
 from tests.support.labelling import save, verdict_on
 from tests.support.service import member, run_jobs
 

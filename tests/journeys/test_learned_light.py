@@ -37,15 +37,16 @@ def write_exposures(model, field, path):
 
 def test_a_learned_pattern_finds_the_parasites_in_its_two_exposures(manager, tmp_path):
     api, page = manager.api, manager.page
-    write_folder("thin", tmp_path / "stacks", seed=1, slides=5, size_px=320, infected_share=0.4)
+    write_folder("thin", tmp_path / "stacks", seed=1, slides=6, size_px=320, infected_share=0.4)
     stacks = upload_slide(page, "stacks", [tmp_path / "stacks"], assay="thin")
     # The starter takes only photographs.
     stacks.expect_state("Incomplete")
     expect(stacks.panel).to_contain_text("530 nm, on the axis, bright field")
     expect(stacks.header).not_to_contain_text("Parasitaemia")
 
+    dataset = api.create("datasets/", assay="thin", slides=[stacks.id], title="Stacks")
     training = api.create(
-        "trainings/", assay="thin", slides=[stacks.id], title="Ours", settings={"steps": 400}
+        "trainings/", dataset=dataset["id"], title="Ours", settings={"steps": 400}
     )
     page.get_by_role("link", name="Models").click()
     page.get_by_role("list", name="Training now").get_by_role("link", name="Ours").click()
@@ -69,10 +70,12 @@ def test_a_learned_pattern_finds_the_parasites_in_its_two_exposures(manager, tmp
     expect(page.get_by_role("heading", name="Validation scores, simulated")).to_be_visible()
     expect(page.get_by_text("By slide: 1 of 5 held out")).to_be_visible()
     with page.expect_download() as download:
-        page.get_by_role("link", name="Download").click()
+        page.get_by_role("link", name="Export").click()
     model = Model.load(download.value.path())
     assert model.manifest.pattern.model_dump(mode="json") == training["pattern"]
+    page.get_by_role("button", name="Promote", exact=True).click()
     page.get_by_role("button", name="Deploy").click()
+    page.get_by_role("dialog").get_by_label(manager.site["name"]).check()
     page.get_by_role("dialog").get_by_role("button", name="Deploy").click()
     expect(page.get_by_text(f"Deployed at {manager.site['name']}")).to_be_visible()
 
@@ -108,7 +111,7 @@ def test_a_refused_training_shows_its_reason(manager):
 
     def add_stack(name, lights):
         files = {
-            "stack.tif": tiff(np.random.default_rng(0).integers(900, 1100, (4, 96, 96), "u2")),
+            "stack.tif": tiff(np.random.default_rng(len(name)).integers(900, 1100, (4, 96, 96), "u2")),
             "labels.csv": b"file,class,x,y\n"
             + b"".join(b"stack.tif,parasite,%d,48\n" % x for x in range(10, 90, 10)),
             "frames.csv": b"na_x,na_y\n" + lights,
@@ -116,19 +119,23 @@ def test_a_refused_training_shows_its_reason(manager):
         api.finished(api.upload(manager.site, files, accession_number=name))
 
     add_stack("first", b"0,0\n0.1,0\n0,0.1\n0.4,0\n")
-    page.goto("/models/train")
+    page.goto("/models/datasets/new")
     expect(page.get_by_role("alert")).to_contain_text("Too few slides to split")
-    expect(page.get_by_role("button", name="Train")).to_be_disabled()
+    expect(page.get_by_role("button", name="Freeze")).to_be_disabled()
 
     add_stack("second", b"0.4,0\n0,0.1\n0.1,0\n0,0\n")
+    add_stack("the third", b"0,0.1\n0.4,0\n0,0\n0.1,0\n")
     page.reload()
+    page.get_by_label("Name").fill("Three arrays")
+    page.get_by_role("button", name="Freeze 3 fields").click()
+    page.get_by_role("link", name="Train a model").click()
     page.get_by_label("Name").fill("Mismatched")
     page.get_by_label("Exposures", exact=True).fill("9")
     manager.tab.tolerate("status of 400")
-    page.get_by_role("button", name="Train on 2 fields").click()
+    page.get_by_role("button", name="Train").click()
     expect(page.get_by_role("alert")).to_contain_text("Check the exposures")
     page.get_by_label("Exposures", exact=True).fill("1")
-    page.get_by_role("button", name="Train on 2 fields").click()
+    page.get_by_role("button", name="Train").click()
     expect(page.get_by_text("The stacks don't match: the LEDs of")).to_be_visible()
     [training] = api.rows("trainings/")
     assert (training["settings"], training["model"]) == ({"exposures": 1}, None)

@@ -1,6 +1,6 @@
 import type { Schemas } from "../api/client";
+import { t } from "../i18n";
 import { Activity } from "../ui/Activity";
-import { count } from "../ui/format";
 import { JobAction } from "./JobAction";
 import { liveJobs } from "./live";
 
@@ -13,20 +13,20 @@ export function JobProgress({ slide }: { slide: Schemas["Slide"] }) {
   const finished = slide.field_count - slide.pending_field_count;
   const partOfField = running?.kind === "analyse_field" ? running.done / (running.total || 1) : 0;
   const doing = running
-    ? [running.title, running.cancel_requested ? "cancelling" : running.stage]
-    : ["Waiting for a worker"];
+    ? [running.title, running.cancel_requested ? t("cancelling") : t(running.stage)]
+    : [t("Waiting for a worker")];
   return (
     <Activity
       title={
         slide.field_count
-          ? `${finished} of ${count(slide.field_count, "field")} done`
-          : "Preparing the fields"
+          ? t("Fields done: {{finished}} of {{total}}", { finished, total: slide.field_count })
+          : t("Preparing the fields")
       }
       detail={doing.filter(Boolean).join(" · ")}
       progress={(finished + partOfField) / (slide.field_count || 1)}
     >
       <JobAction action="cancel" jobIds={jobs.map((job) => job.id)}>
-        Cancel
+        {t("Cancel")}
       </JobAction>
     </Activity>
   );

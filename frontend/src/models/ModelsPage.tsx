@@ -1,9 +1,9 @@
 import { useQuery } from "@tanstack/react-query";
-import { Image, Plus } from "lucide-react";
+import { Image, Plus, Snowflake } from "lucide-react";
 import { Link } from "wouter";
 import { useManagedSites } from "../account/me";
 import { AssayTitle } from "../slides/AssayTitle";
-import { TrainingList } from "../training/TrainingList";
+import { DatasetList, RunList } from "../training/Lists";
 import { ButtonLink } from "../ui/Button";
 import { count, formatTime } from "../ui/format";
 import { Page } from "../ui/Page";
@@ -12,13 +12,16 @@ import { LedArray } from "./LedArray";
 import { ModelBadges } from "./ModelBadges";
 import styles from "./Models.module.css";
 import { type Model, modelsQuery } from "./queries";
-import { UploadModel } from "./UploadModel";
+import { ImportModel } from "./ImportModel";
 
 export function ModelsPage() {
   const models = useQuery(modelsQuery);
   const actions = useManagedSites().length > 0 && (
     <div className="row">
-      <UploadModel />
+      <ImportModel />
+      <ButtonLink href="/models/datasets/new" icon={Snowflake}>
+        Freeze a dataset
+      </ButtonLink>
       <ButtonLink href="/models/train" variant="primary" icon={Plus}>
         Train a model
       </ButtonLink>
@@ -26,7 +29,7 @@ export function ModelsPage() {
   );
   return (
     <Page title="Models" actions={actions}>
-      <TrainingList unfinished />
+      <RunList unfinished />
       {models.data ? (
         <ul className={styles.models} aria-label="Models">
           {models.data.map((model) => (
@@ -36,7 +39,8 @@ export function ModelsPage() {
       ) : (
         <Unloaded what="the models" query={models} />
       )}
-      <TrainingList unfinished={false} />
+      <DatasetList />
+      <RunList unfinished={false} />
     </Page>
   );
 }
@@ -70,10 +74,10 @@ function ModelTile({ model }: { model: Model }) {
             <AssayTitle name={model.assay} />
             {model.exposures && ` · ${count(model.exposures, "exposure")}`}
             <br />
-            {formatTime(model.created_at)}
+            Version {model.version} · {formatTime(model.created_at)}
           </small>
         </div>
-        <ModelBadges model={model} />
+        <ModelBadges model={model} isPromoted={model.is_promoted} />
       </div>
     </li>
   );

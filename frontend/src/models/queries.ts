@@ -1,8 +1,20 @@
 import { queryOptions, useQuery } from "@tanstack/react-query";
 import { useMe } from "../account/me";
-import { allPages, answer, api, type Schemas } from "../api/client";
+import { allPages, answer, api, queryClient, type Schemas } from "../api/client";
+import { isUnfinished } from "../jobs/live";
 
 export type Model = Schemas["Model"];
+
+/** The socket tells only of the jobs at the user's own sites. */
+export const POLL_MS = 1000;
+
+export function refreshModels(): Promise<void> {
+  return queryClient.invalidateQueries({ queryKey: ["models"] });
+}
+
+export function nameOf({ title, version }: Schemas["ModelSummary"]): string {
+  return `${title} (version ${version})`;
+}
 
 export const modelsQuery = queryOptions({
   queryKey: ["models", "list"],
@@ -16,18 +28,50 @@ export const modelQuery = (id: string) =>
     staleTime: Infinity,
   });
 
-export const deploymentsQuery = queryOptions({
+export const gateQuery = (id: string) =>
+  queryOptions({
+    queryKey: ["models", "gate", id],
+    queryFn: () => answer(api.GET("/api/v1/models/{id}/gate/", { params: { path: { id } } })),
+    refetchInterval: ({ state }) =>
+      state.data?.checks.some((check) => check.state === "running") ? POLL_MS : false,
+  });
+
+export const evaluationQuery = (id: string) =>
+  queryOptions({
+    queryKey: ["models", "evaluations", id],
+    queryFn: () => answer(api.GET("/api/v1/evaluations/{id}/", { params: { path: { id } } })),
+    refetchInterval: ({ state }) => (state.data && isUnfinished(state.data) ? POLL_MS : false),
+  });
+
+export const fitQuery = (id: string) =>
+  queryOptions({
+    queryKey: ["models", "fit", id],
+    queryFn: () => answer(api.GET("/api/v1/models/{id}/fit/", { params: { path: { id } } })),
+  });
+
+export const microscopesQuery = queryOptions({
+  queryKey: ["models", "microscopes"],
+  queryFn: () =>
+    allPages((page) => api.GET("/api/v1/microscopes/", { params: { query: { page } } })),
+});
+
+const deploymentsQuery = queryOptions({
   queryKey: ["models", "deployments"],
   queryFn: () =>
     allPages((page) => api.GET("/api/v1/deployments/", { params: { query: { page } } })),
 });
 
-/** The names of the user's sites whose newest deployment, or else the installation's, is `model`. */
-export function useDeployedAt(model: Model): string[] {
-  const deployments = useQuery(deploymentsQuery).data ?? [];
-  const newestAt = (site: string | null) =>
-    deployments.find((it) => it.assay === model.assay && it.site === site && !it.microscope);
-  return useMe()
-    .sites.filter(({ id }) => (newestAt(id) ?? newestAt(null))?.model === model.id)
-    .map(({ name }) => name);
+/** The newest deployment of each place and assay, among those that are not withdrawn. */
+export function useInForce(): Schemas["Deployment"][] {
+  const standing = useQuery(deploymentsQuery).data?.filter((it) => !it.withdrawn_at) ?? [];
+  const oldestFirst = standing.toReversed();
+  return [
+    ...new Map(oldestFirst.map((it) => [[it.assay, it.site, it.microscope].join(), it])).values(),
+  ];
+}
+
+/** Names a site or microscope by its id, if it is one of the user's. */
+export function usePlaceName(): (id: string) => string | undefined {
+  const places = [...useMe().sites, ...(useQuery(microscopesQuery).data ?? [])];
+  return (id) => places.find((place) => place.id === id)?.name;
 }

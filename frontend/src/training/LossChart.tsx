@@ -1,6 +1,6 @@
 import type { Schemas } from "../api/client";
+import { Chart, type Point } from "../models/Chart";
 import { rounded } from "../ui/format";
-import styles from "./Training.module.css";
 
 type Loss = Schemas["Loss"];
 
@@ -8,39 +8,24 @@ type Loss = Schemas["Loss"];
 export function LossChart({ losses, latest }: { losses: Loss[]; latest: Loss }) {
   const values = losses.map(({ loss }) => Math.max(loss, 1e-6));
   const [low, high] = [Math.min(...values), Math.max(...values)];
-  const stages = new Map<string, string[]>();
+  const stages = new Map<string, Point[]>();
   losses.forEach(({ stage, step, steps }, index) => {
-    const down = Math.log(high / (values[index] ?? high)) / (Math.log(high / low) || 1);
-    stages.set(stage, [...(stages.get(stage) ?? []), `${(100 * step) / steps},${100 * down}`]);
+    const up = Math.log((values[index] ?? low) / low) / (Math.log(high / low) || 1);
+    stages.set(stage, [...(stages.get(stage) ?? []), [step / steps, up]]);
   });
+  const resumed = losses.find(({ attempt }) => attempt === latest.attempt);
+  const notes = [
+    "On training batches, on a logarithmic scale.",
+    stages.size > 1 && "Grey lines are earlier stages, such as the patterns tried first.",
+    resumed && resumed !== losses[0] && `Taken up from a checkpoint at step ${resumed.step}.`,
+  ];
   return (
-    <figure className={styles.chart}>
-      <small className={styles.lossAxis} aria-hidden>
-        {[high, Math.sqrt(high * low), low].map((loss, index) => (
-          <span key={index}>{rounded(loss)}</span>
-        ))}
-      </small>
-      <svg
-        viewBox="0 0 100 100"
-        preserveAspectRatio="none"
-        role="img"
-        aria-label={`Loss ${rounded(latest.loss)} at step ${latest.step} of ${latest.steps}`}
-      >
-        <path d="M0 0h100M0 50h100M0 100h100" />
-        {[...stages].map(([stage, points]) => (
-          <polyline key={stage} points={points.join(" ")} />
-        ))}
-      </svg>
-      <small className="row spread" aria-hidden>
-        <span>0</span>
-        <span>{latest.steps.toLocaleString("en")} steps</span>
-      </small>
-      <figcaption>
-        <small>
-          On training batches, on a logarithmic scale.
-          {stages.size > 1 && " Grey lines are earlier stages, such as the patterns tried first."}
-        </small>
-      </figcaption>
-    </figure>
+    <Chart
+      lines={[...stages.values()].map((points) => ({ points }))}
+      levels={[rounded(high), rounded(Math.sqrt(high * low)), rounded(low)]}
+      stops={["0", `${latest.steps.toLocaleString("en")} steps`]}
+      label={`Loss ${rounded(latest.loss)} at step ${latest.step} of ${latest.steps}`}
+      caption={notes.filter(Boolean).join(" ")}
+    />
   );
 }

@@ -4,7 +4,7 @@ import { inputName, type Setting } from "./settings";
 import styles from "./Training.module.css";
 
 /** Any other setting, of any assay, is folded away. */
-const COMMON = ["exposures", "scheme", "steps"];
+const COMMON = ["exposures", "scheme", "steps", "trials", "schemes"];
 
 export function SettingsInputs({ settings }: { settings: Setting[] }) {
   const inputs = (common: boolean) => (

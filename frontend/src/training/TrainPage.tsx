@@ -1,107 +1,98 @@
-import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
-import { CircleX, Lock, Play, Tags, TriangleAlert } from "lucide-react";
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { Play, Snowflake } from "lucide-react";
 import { useState } from "react";
-import { useLocation } from "wouter";
-import { useManagedSites } from "../account/me";
-import { answer, api, type Schemas } from "../api/client";
-import { AssaySelect } from "../slides/AssaySelect";
-import { assaysQuery, type Slide } from "../slides/queries";
+import { useLocation, useSearchParams } from "wouter";
+import { answer, api } from "../api/client";
+import { DatasetSelect } from "../models/Choices";
+import { type Model, modelQuery } from "../models/queries";
+import { useAssay } from "../slides/queries";
 import { Button, ButtonLink } from "../ui/Button";
-import { Checkbox, ErrorNotice, Form, Input } from "../ui/Form";
-import { count, heading } from "../ui/format";
-import { Page } from "../ui/Page";
+import { ErrorNotice, Form, Input } from "../ui/Form";
 import { Placeholder, Unloaded } from "../ui/Placeholder";
-import { Notice } from "../ui/Status";
-import { labelledSlidesQuery, previewQuery } from "./queries";
+import { Balance } from "./Balance";
+import { ManagerForm } from "./ManagerForm";
+import { datasetsQuery } from "./queries";
 import { readSettings, settingsOf } from "./settings";
 import { SettingsInputs } from "./SettingsInputs";
-import { SlideChoice } from "./SlideChoice";
-import { toggled } from "./toggled";
-import styles from "./Training.module.css";
-
-type Assay = Schemas["Assay"];
 
 export function TrainPage() {
-  const assays = useQuery(assaysQuery);
-  const [name, setName] = useState<string>();
-  const assay = assays.data?.find((each) => each.name === name) ?? assays.data?.[0];
-  if (!useManagedSites().length) {
+  return (
+    <ManagerForm title="Train a model">
+      <TrainForm verb="Train" />
+    </ManagerForm>
+  );
+}
+
+export function TunePage({ id }: { id: string }) {
+  const model = useQuery(modelQuery(id));
+  if (!model.data) return <Unloaded what="the model" query={model} />;
+  return (
+    <ManagerForm title={`Fine-tune ${model.data.title}`}>
+      <p className="muted">A new version starts from this one’s network and pattern.</p>
+      <TrainForm verb="Fine-tune" start={model.data} />
+    </ManagerForm>
+  );
+}
+
+export function CalibratePage({ id }: { id: string }) {
+  const model = useQuery(modelQuery(id));
+  if (!model.data) return <Unloaded what="the model" query={model} />;
+  return (
+    <ManagerForm title={`Calibrate ${model.data.title}`}>
+      <p className="muted">
+        A new version keeps this network, and measures its errors on the dataset’s training and
+        validation slides that it was not trained on. Only a calibrated model can call a slide
+        positive or negative.
+      </p>
+      <TrainForm verb="Calibrate" start={model.data} />
+    </ManagerForm>
+  );
+}
+
+function TrainForm({ verb, start }: { verb: "Train" | "Fine-tune" | "Calibrate"; start?: Model }) {
+  const [, navigate] = useLocation();
+  const [search] = useSearchParams();
+  const [chosen, setChosen] = useState(search.get("dataset"));
+  const query = useQuery(datasetsQuery);
+  const datasets = query.data?.filter(({ assay }) => !start || assay === start.assay);
+  const dataset = datasets?.find(({ id }) => id === chosen) ?? datasets?.[0];
+  const schema = useAssay(dataset?.assay ?? "")?.settings_schema;
+  const onlyCalibrates = verb === "Calibrate";
+  const settings = schema && !onlyCalibrates ? settingsOf(schema) : [];
+  const train = useMutation({
+    mutationFn: async (value: (name: string) => string) => {
+      const body = {
+        dataset: value("dataset"),
+        title: value("title"),
+        settings: readSettings(settings, value),
+        start_from: start?.id,
+        only_calibrates: onlyCalibrates,
+      };
+      return answer(api.POST("/api/v1/trainings/", { body }));
+    },
+    onSuccess: ({ id }) => navigate(`/models/runs/${id}`, { replace: true }),
+  });
+  if (!datasets) return <Unloaded what="the datasets" query={query} />;
+  if (!dataset) {
     return (
-      <Placeholder icon={Lock} title="Only model managers train models">
-        An admin of your site can give you that role.
+      <Placeholder
+        icon={Snowflake}
+        title="There is no dataset yet"
+        action={<ButtonLink href="/models/datasets/new">Freeze a dataset</ButtonLink>}
+      >
+        A model learns from labelled fields that have been frozen. From LED stacks, it learns the
+        light too.
       </Placeholder>
     );
   }
-  if (!assay) return <Unloaded what="the form" query={assays} />;
   return (
-    <Page title="Train a model" width="narrow">
-      <div className="card padded stack">
-        <AssaySelect value={assay.name} onChange={(event) => setName(event.target.value)} />
-        <ForAssay key={assay.name} assay={assay} />
-      </div>
-    </Page>
-  );
-}
-
-function ForAssay({ assay }: { assay: Assay }) {
-  const slides = useQuery(labelledSlidesQuery(assay.name));
-  if (!slides.data) return <Unloaded what="the labelled slides" query={slides} />;
-  if (slides.data.length) return <TrainForm assay={assay} slides={slides.data} />;
-  return (
-    <Placeholder
-      icon={Tags}
-      title="No slide of this assay is labelled"
-      action={<ButtonLink href="/slides/new">New slide</ButtonLink>}
-    >
-      Upload a folder with its labels.csv. From LED stacks, the light is learned too.
-    </Placeholder>
-  );
-}
-
-function TrainForm({ assay, slides }: { assay: Assay; slides: Slide[] }) {
-  const [, navigate] = useLocation();
-  // Real slides if there are any, so that nobody mixes in simulated ones by accident.
-  const [chosen, setChosen] = useState(() => {
-    const real = slides.filter((slide) => !slide.simulated);
-    return (real.length ? real : slides).map(({ id }) => id);
-  });
-  const [classes, setClasses] = useState(assay.classes);
-  const selection = { assay: assay.name as Schemas["AssayEnum"], slides: chosen, classes };
-  const preview = useQuery({ ...previewQuery(selection), placeholderData: keepPreviousData });
-  const found = chosen.length ? preview.data : undefined;
-  const settings = settingsOf(assay.settings_schema);
-  const train = useMutation({
-    mutationFn: async (value: (name: string) => string) => {
-      const body = { ...selection, title: value("title"), settings: readSettings(settings, value) };
-      return answer(api.POST("/api/v1/trainings/", { body }));
-    },
-  });
-  return (
-    <Form
-      onSubmit={(value) =>
-        train.mutate(value, {
-          onSuccess: ({ id }) => navigate(`/models/runs/${id}`, { replace: true }),
-        })
-      }
-    >
-      <SlideChoice slides={slides} chosen={chosen} onChange={setChosen} />
-      {found && (
-        <fieldset>
-          <legend>Classes to learn</legend>
-          <div className={styles.classes}>
-            {Object.entries(found.label_counts).map(([name, labels]) => (
-              <Checkbox
-                key={name}
-                label={heading(name)}
-                hint={count(labels, "label")}
-                checked={classes.includes(name)}
-                onChange={() => setClasses(toggled(classes, name))}
-              />
-            ))}
-          </div>
-        </fieldset>
-      )}
-      {found && <Verdict {...found} />}
+    <Form onSubmit={train.mutate}>
+      <DatasetSelect
+        assay={start?.assay}
+        value={dataset.id}
+        onChange={({ target }) => setChosen(target.value)}
+      />
+      <Balance balance={dataset.balance} />
       <Input
         label="Name"
         name="title"
@@ -110,39 +101,16 @@ function TrainForm({ assay, slides }: { assay: Assay; slides: Slide[] }) {
         autoComplete="off"
         required
       />
-      <SettingsInputs settings={settings} />
-      <ErrorNotice error={train.error ?? preview.error} />
+      {settings.length > 0 && <SettingsInputs key={dataset.assay} settings={settings} />}
+      <ErrorNotice error={train.error} />
       <div className="row">
-        <Button
-          type="submit"
-          variant="primary"
-          icon={Play}
-          disabled={train.isPending || !found || Boolean(found.refusal)}
-        >
-          {found && !found.refusal ? `Train on ${count(found.field_count, "field")}` : "Train"}
+        <Button type="submit" variant="primary" icon={Play} disabled={train.isPending}>
+          {verb}
         </Button>
         <ButtonLink href="/models" variant="quiet">
           Cancel
         </ButtonLink>
       </div>
     </Form>
-  );
-}
-
-function Verdict({ refusal, left_out_count: leftOut }: Schemas["Preview"]) {
-  return (
-    <>
-      {refusal && (
-        <Notice tone="danger" icon={CircleX} title="No model can be trained on these">
-          {refusal}
-        </Notice>
-      )}
-      {leftOut > 0 && (
-        <Notice tone="caution" icon={TriangleAlert} title={`${count(leftOut, "field")} left out`}>
-          Only a field that is fully labelled for every ticked class is used, since anything
-          unlabelled would be learned as nothing. Fewer classes may bring more fields in.
-        </Notice>
-      )}
-    </>
   );
 }

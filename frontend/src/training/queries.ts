@@ -1,11 +1,13 @@
 import { queryOptions } from "@tanstack/react-query";
 import { CircleX, Clock, ListChecks, X } from "lucide-react";
 import { allPages, answer, api, type Schemas } from "../api/client";
-import type { Job } from "../jobs/live";
+import { isUnfinished, type Job } from "../jobs/live";
+import { POLL_MS } from "../models/queries";
 import type { Status } from "../ui/Status";
 
+export type Dataset = Schemas["Dataset"];
+
 const LISTED_RUNS = 10;
-const POLL_MS = 1000;
 
 export const RUN_STATES: Record<Job["state"], Status> = {
   queued: { tone: "working", icon: Clock, title: "Waiting" },
@@ -15,9 +17,30 @@ export const RUN_STATES: Record<Job["state"], Status> = {
   cancelled: { tone: "neutral", icon: X, title: "Cancelled" },
 };
 
-export function isUnfinished({ state }: Job): boolean {
-  return state === "queued" || state === "running";
+export function fieldCount({ balance }: Dataset): number {
+  return balance.reduce((total, split) => total + split.field_count, 0);
 }
+
+const pollWhileUnfinished = (run?: { job: Job }) =>
+  run && isUnfinished(run.job) ? POLL_MS : false;
+
+export const datasetsQuery = queryOptions({
+  queryKey: ["models", "datasets"],
+  queryFn: () => allPages((page) => api.GET("/api/v1/datasets/", { params: { query: { page } } })),
+});
+
+export const datasetQuery = (id: string) =>
+  queryOptions({
+    queryKey: ["dataset", id],
+    queryFn: () => answer(api.GET("/api/v1/datasets/{id}/", { params: { path: { id } } })),
+    staleTime: Infinity,
+  });
+
+export const previewQuery = (body: Schemas["CriteriaRequest"]) =>
+  queryOptions({
+    queryKey: ["slides", "list", "preview", body],
+    queryFn: () => answer(api.POST("/api/v1/datasets/preview/", { body })),
+  });
 
 export const trainingsQuery = queryOptions({
   queryKey: ["models", "trainings"],
@@ -30,21 +53,18 @@ export const trainingQuery = (id: string) =>
   queryOptions({
     queryKey: ["models", "trainings", id],
     queryFn: () => answer(api.GET("/api/v1/trainings/{id}/", { params: { path: { id } } })),
-    refetchInterval: ({ state }) => (state.data && isUnfinished(state.data.job) ? POLL_MS : false),
+    refetchInterval: ({ state }) => pollWhileUnfinished(state.data),
   });
 
-export const labelledSlidesQuery = (assay: string) =>
-  queryOptions({
-    queryKey: ["slides", "list", "labelled", assay],
-    queryFn: () =>
-      allPages((page) =>
-        api.GET("/api/v1/slides/", { params: { query: { assay, labelled: true, page } } }),
-      ),
-  });
+export const studiesQuery = queryOptions({
+  queryKey: ["models", "studies"],
+  queryFn: () =>
+    answer(api.GET("/api/v1/studies/", { params: { query: { page_size: LISTED_RUNS } } })),
+});
 
-export const previewQuery = (body: Schemas["SelectionRequest"]) =>
+export const studyQuery = (id: string) =>
   queryOptions({
-    queryKey: ["slides", "list", "preview", body],
-    queryFn: () => answer(api.POST("/api/v1/trainings/preview/", { body })),
-    enabled: body.slides.length > 0,
+    queryKey: ["models", "studies", id],
+    queryFn: () => answer(api.GET("/api/v1/studies/{id}/", { params: { path: { id } } })),
+    refetchInterval: ({ state }) => pollWhileUnfinished(state.data),
   });

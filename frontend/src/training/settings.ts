@@ -5,6 +5,7 @@ interface Property {
   type?: string;
   anyOf?: Property[];
   enum?: string[];
+  items?: Property;
   default?: string | number | boolean | number[] | null;
   description?: string;
 }
@@ -34,7 +35,7 @@ export function readSettings(settings: Setting[], value: (name: string) => strin
   return Object.fromEntries(entries);
 }
 
-function parse({ name, type }: Setting, text: string) {
+function parse({ name, type, items }: Setting, text: string) {
   if (type === "boolean") return Boolean(text);
   if (!text) return undefined;
   if (type === "string") return text;
@@ -44,10 +45,7 @@ function parse({ name, type }: Setting, text: string) {
     if (Number.isFinite(parsed)) return parsed;
     throw new Error(`${heading(name)}: “${typed}” is not a plain number.`);
   };
-  return type === "array"
-    ? text
-        .split(/[\s,;]+/)
-        .filter(Boolean)
-        .map(number)
-    : number(text);
+  if (type !== "array") return number(text);
+  const parts = text.split(/[\s,;]+/).filter(Boolean);
+  return items?.type === "string" ? parts : parts.map(number);
 }

@@ -7,7 +7,7 @@ import { Button } from "../ui/Button";
 import { Dialog } from "../ui/Dialog";
 import { ErrorNotice } from "../ui/Form";
 
-export function UploadModel() {
+export function ImportModel() {
   const picker = useRef<HTMLInputElement>(null);
   const [, navigate] = useLocation();
   const upload = useMutation({
@@ -24,7 +24,7 @@ export function UploadModel() {
   return (
     <>
       <Button icon={Upload} disabled={upload.isPending} onClick={() => picker.current?.click()}>
-        {upload.isPending ? "Uploading…" : "Upload a model"}
+        {upload.isPending ? "Importing…" : "Import a model"}
       </Button>
       <input
         ref={picker}

@@ -1,0 +1,41 @@
+import { useQuery } from "@tanstack/react-query";
+import type { ComponentProps } from "react";
+import { datasetsQuery } from "../training/queries";
+import { Select } from "../ui/Form";
+import { modelsQuery, nameOf } from "./queries";
+
+type Props = ComponentProps<typeof Select> & { assay?: string };
+
+/** The newest first. `children` are options to put before them. */
+export function ModelSelect({ assay, except, children, ...rest }: Props & { except?: string }) {
+  const models = useQuery(modelsQuery).data;
+  if (!models) return null;
+  return (
+    <Select {...rest}>
+      {children}
+      {models
+        .filter((model) => model.assay === assay && model.id !== except)
+        .map((model) => (
+          <option key={model.id} value={model.id}>
+            {nameOf(model)}
+          </option>
+        ))}
+    </Select>
+  );
+}
+
+export function DatasetSelect({ assay, ...rest }: Omit<Props, "label">) {
+  const datasets = useQuery(datasetsQuery).data?.filter((it) => !assay || it.assay === assay);
+  if (!datasets) return null;
+  const hint = datasets.length ? rest.hint : "There is none of this assay. Freeze one first.";
+  return (
+    <Select label="Dataset" name="dataset" required {...rest} hint={hint}>
+      {datasets.map(({ id, title, simulated }) => (
+        <option key={id} value={id}>
+          {title}
+          {simulated && " (simulated)"}
+        </option>
+      ))}
+    </Select>
+  );
+}

@@ -1,0 +1,30 @@
+import { useQuery } from "@tanstack/react-query";
+import { Unloaded } from "../ui/Placeholder";
+import { Mistakes } from "./Mistakes";
+import { evaluationQuery } from "./queries";
+import { Basis, PrecisionRecall, Scorecard } from "./Scorecard";
+import { Section } from "./Section";
+
+/** The part of a card that was measured on this server. */
+export function TestScores({ evaluationId }: { evaluationId: string }) {
+  const query = useQuery(evaluationQuery(evaluationId));
+  const evaluation = query.data;
+  if (!evaluation?.result) return <Unloaded what="the test scores" query={query} />;
+  const { result } = evaluation;
+  return (
+    <>
+      <div className="columns">
+        <Section title={`Test scores${evaluation.simulated ? ", simulated" : ""}`}>
+          <Scorecard card={result.model} result={result} />
+          <Basis evaluation={evaluation} result={result} />
+        </Section>
+        <Section title="Precision and recall">
+          <PrecisionRecall result={result} />
+        </Section>
+      </div>
+      <Section title="Worst errors">
+        <Mistakes mistakes={result.model.mistakes} />
+      </Section>
+    </>
+  );
+}
