@@ -84,7 +84,7 @@ def _memory_after_work(folder: Path, server: Any) -> None:
         photograph.save(watched / "1.jpg")
         remote.until_status(lambda status: status["slide"] and status["slide"]["field_count"])
         remote.socket.close()
-        time.sleep(10)  # Until the previews have stopped.
+        time.sleep(20)  # Until the previews have stopped, and the agent has tidied up.
         at_most("idle agent after a 12-megapixel photograph, MB", _resident_mb(agent), 100)
 
 

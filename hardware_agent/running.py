@@ -1,10 +1,8 @@
 """`hemolux-agent run`: the agent, its link and its page, until it is told to stop."""
 
 import asyncio
-import ctypes
 import os
 import signal
-import sys
 import threading
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
@@ -12,6 +10,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from hardware_agent import memory
 from hardware_agent.bench.server import serve_bench
 from hardware_agent.core import Agent
 from hardware_agent.durable import make_folder
@@ -53,6 +52,7 @@ def run_agent(
     max_kbit_s: float | None = None,
     spool_limit_bytes: int | None = None,
 ) -> None:
+    memory.use_one_heap()
     enrolment, config = Enrolment.load(folder), load_config(config_path)
     with (
         folder_claimed(folder),
@@ -75,14 +75,8 @@ async def _until_stopped(agent: Agent, folder: Path, max_kbit_s: float | None, r
     print(ready, flush=True)
     while not asked.is_set():
         agent.release_idle_control()
-        _return_freed_memory()
+        memory.return_freed_memory()
         with suppress(TimeoutError):
             async with asyncio.timeout(_TIDY_SECONDS):
                 await asked.wait()
     link.cancel()
-
-
-def _return_freed_memory() -> None:
-    """glibc keeps freed frames for reuse, which would leave an idle agent hundreds of MB large."""
-    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
-        trim(0)

@@ -42,7 +42,8 @@ def spend_code(code: str, *, previous_microscope: UUID | None) -> Enrolled:
     if not microscope:
         raise InputError("This code is mistyped, used or expired. Ask an admin for a new one.")
     # One microscope's spool must never be sent as another's, which may be at another site.
-    if Microscope.objects.filter(id=previous_microscope).exclude(id=microscope.id).exists():
+    others = Microscope.objects.exclude(id=microscope.id)
+    if previous_microscope and others.filter(id=previous_microscope).exists():
         raise ConflictError(
             "This agent's folder holds the spool of another microscope. "
             "Use a code for that one, or choose another --folder."

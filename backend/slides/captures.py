@@ -24,7 +24,8 @@ def open_capture(field: Field) -> Capture:
     if not field.declared:
         return capture
     records = _RECORDS.validate_json(_records_path(field).read_bytes())
-    return corrected(capture, records, field.calibration and _calibration(field.calibration.path))
+    calibration = _calibration(field.calibration.path) if field.calibration else None
+    return corrected(capture, records, calibration)
 
 
 def assemble_frames(field: Field) -> Capture:

@@ -39,7 +39,9 @@ def analyse_field(agent_folder: Path, task: Task) -> Outcome:
     assay = get_assay(model.manifest.assay)
     paths = [task.folder / frame.name for frame in field.frames]
     raw, records = open_frames(paths, field.optics, name=field.name)
-    calibration = field.calibration and _load_calibration(agent_folder, field.calibration.id)
+    calibration = (
+        _load_calibration(agent_folder, field.calibration.id) if field.calibration else None
+    )
     capture = corrected(raw, records, calibration)
     if field.lighting == "shown":
         analysis = Analysis(faults=(PAINTED_LIGHT,))

@@ -19,6 +19,7 @@ from workers.runner import job_task
 def simulate_slide(run: Run, slide_id: str, settings: dict[str, Any]) -> None:
     """Ids and pixels follow from the slide, so a second attempt only resumes the first."""
     slide = Slide.objects.get(id=slide_id)
+    assert slide.created_by
     assay = get_assay(slide.assay)
     run.report(Progress("Simulating", 0, 0))
     with tempfile.TemporaryDirectory() as scratch:

@@ -121,6 +121,7 @@ def store_field(run: Run, field_id: str) -> Job | None:
         if capture.optics.simulated:
             Slide.objects.filter(id=field.session.slide_id).update(simulated=True)
         if planned.labels is not None and not field.label_problem:
+            assert field.session.created_by, "only an agent's session has no uploader"
             every_class = get_assay(field.session.slide.assay).classes
             vouched = every_class if field.session.labels_complete else ()
             import_labels(
