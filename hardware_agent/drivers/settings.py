@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Annotated, Literal
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt, field_validator
+from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt, field_validator, model_validator
 
 from hemolux.optics.capture import Light
 from hemolux.optics.correction import Bayer
@@ -88,6 +88,12 @@ class CameraSettings(Table):
     # LEDs are dimmed by pulses, which a very short exposure would see as bands.
     min_exposure_ms: PositiveFloat = 1
     max_exposure_ms: float = Field(500, gt=0, le=60_000)
+
+    @model_validator(mode="after")
+    def _check_range(self) -> "CameraSettings":
+        if self.min_exposure_ms >= self.max_exposure_ms:
+            raise ValueError("min_exposure_ms must lie below max_exposure_ms")
+        return self
 
 
 class MicroManagerSettings(CameraSettings):

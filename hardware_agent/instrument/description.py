@@ -29,7 +29,7 @@ class Description(_Data):
 
 
 class Meters(_Data):
-    focus: float = Field(description="Fine contrast in percent. It peaks at the best focus.")
+    focus: float = Field(description="Local contrast in percent. It peaks at the best focus.")
     saturated_share: float
     brightness: float = Field(description="The mean, as a share of the camera's range")
     exposure_ms: float | None

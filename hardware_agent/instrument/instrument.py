@@ -131,7 +131,7 @@ class Instrument:
 
     def autofocus(self) -> Position:
         with self._using_stage() as (rig, stage):
-            if not autofocus(rig, stage, steps=4):
+            if not autofocus(rig, stage, is_near=False):
                 raise InputError("Found nothing to focus on. Bring the film roughly into focus.")
             return stage.position()
 
@@ -139,7 +139,7 @@ class Instrument:
         """Go to the scan's next new tile and refocus. An empty tile keeps the last focus."""
         with self._using_stage() as (rig, stage):
             stage.move_to(self._scan.next_after(stage.position()))
-            autofocus(rig, stage, steps=1)
+            autofocus(rig, stage, is_near=self._scan.has_begun)
             return stage.position()
 
     def calibrate(

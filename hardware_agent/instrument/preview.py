@@ -13,6 +13,8 @@ from hardware_agent.instrument.rig import Metered, Rig, centre
 PREVIEW_SIDE_PX = 512
 JPEG_QUALITY = 70
 FOCUS_SIDE_PX = 768
+TILE_PX = 32
+DARK_FLOOR = 0.05
 DISPLAY_GAMMA = 2.2
 
 
@@ -40,7 +42,7 @@ def preview_of(seen: Metered, rig: Rig) -> Preview:
     brightness = max(float(fill.mean()), 0)
     meters = Meters(
         # In the dark, all the contrast is noise.
-        focus=fine_contrast(pixels, rig.black_level) if seen.fill > 0.05 else 0,
+        focus=local_contrast(pixels, rig.black_level) if seen.fill > 0.05 else 0,
         saturated_share=seen.saturated_share,
         brightness=brightness,
         exposure_ms=seen.image.exposure_ms,
@@ -48,11 +50,21 @@ def preview_of(seen: Metered, rig: Rig) -> Preview:
     return Preview(packed.getvalue(), meters)
 
 
-def fine_contrast(pixels: NDArray[Any], black_level: float) -> float:
-    """The RMS step between 2 × 2 squares, in percent of the mean. Squares hide noise and mosaic."""
+def local_contrast(pixels: NDArray[Any], black_level: float) -> float:
+    """The spread of log brightness within small tiles, in percent. Tiles hide any vignetting.
+
+    Edge strength would not do: out of focus, each LED throws a sharp copy of the specimen.
+    """
+    logs = np.log(relative_grey(pixels, black_level) + DARK_FLOOR)
+    side_px = min(TILE_PX, *logs.shape)
+    variance = np.mean(squares(logs**2, side_px) - squares(logs, side_px) ** 2)
+    return float(100 * np.sqrt(max(variance, 0)))
+
+
+def relative_grey(pixels: NDArray[Any], black_level: float) -> NDArray[Any]:
+    """The middle of the picture over its mean, in 2 × 2 squares that hide a mosaic and noise."""
     grey = squares(centre(pixels, FOCUS_SIDE_PX).mean(axis=0, dtype=np.float32), 2) - black_level
-    energy = np.mean(np.diff(grey, axis=0) ** 2) + np.mean(np.diff(grey, axis=1) ** 2)
-    return float(100 * np.sqrt(energy) / max(grey.mean(), 1))
+    return np.maximum(grey, 0) / max(grey.mean(), 1)
 
 
 def squares(plane: NDArray[Any], side_px: int) -> NDArray[Any]:

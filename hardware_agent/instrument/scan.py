@@ -15,6 +15,10 @@ class Scan:
         self._captured: list[Position] = []
         self._path: Iterator[Position] | None = None
 
+    @property
+    def has_begun(self) -> bool:
+        return bool(self._captured)
+
     def mark(self, captured: Position) -> None:
         self._captured.append(captured)
 
