@@ -65,10 +65,7 @@ class StudyResult(BaseModel):
             {**vars(table), "name": name, "headings": _texts(table.headings)}
             for name, table in study.tables.items()
         ]
-        figures = [
-            {**vars(each), "rows": _rows(each)}
-            for each in study.figures
-        ]
+        figures = [{**vars(each), "rows": _rows(each)} for each in study.figures]
         parts = {"tables": tables, "figures": figures, "method": _texts(study.method)}
         return cls.model_validate(vars(study) | parts)
 

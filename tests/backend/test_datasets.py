@@ -12,9 +12,9 @@ from backend.registry.selection import Criteria
 from backend.registry.splitting import assign_splits
 from backend.slides.models import Session, Slide
 from tests.support.api_client import new_id
-from tests.support.training import freeze, store_fields
 from tests.support.labelling import changed, new_label, save
 from tests.support.service import encoded, error_of, member, tiff
+from tests.support.training import freeze, store_fields
 
 
 @pytest.fixture

@@ -7,9 +7,9 @@ from backend.analysis.models import Analysis
 from backend.fleet.drift import trend_of
 from backend.fleet.trends import TOLERANCES, Measure
 from backend.slides.models import Session
-from tests.support.smear_files import smear_files
 from tests.support.labelling import save, verdict_on
 from tests.support.service import member, run_jobs
+from tests.support.smear_files import smear_files
 
 TODAY = date(2026, 3, 31)
 

@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import pytest
 
-from tests.support.training import freeze, store_fields, train_instantly, trained
-from tests.support.smear_files import add_smears
 from tests.support.service import error_of, member, run_jobs, upload_model
+from tests.support.smear_files import add_smears
+from tests.support.training import freeze, store_fields, train_instantly, trained
 
 
 @pytest.fixture

@@ -9,9 +9,9 @@ from backend.registry.training import MAX_LOSSES, History
 from hemolux.assays import get_assay
 from hemolux.formats.model_file import Model
 from hemolux.progress import Progress
-from tests.support.training import freeze, store_fields, train_instantly, trained
-from tests.support.smear_files import add_smears
 from tests.support.service import add_model, error_of, member, run_jobs
+from tests.support.smear_files import add_smears
+from tests.support.training import freeze, store_fields, train_instantly, trained
 
 
 @pytest.fixture

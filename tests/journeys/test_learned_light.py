@@ -68,7 +68,7 @@ def test_a_learned_pattern_finds_the_parasites_in_its_two_exposures(manager, tmp
 
     page.get_by_role("link", name="Open the model").click()
     expect(page.get_by_role("heading", name="Validation scores, simulated")).to_be_visible()
-    expect(page.get_by_text("By slide: 1 of 5 held out")).to_be_visible()
+    expect(page.get_by_text("1 of 5 fields held out")).to_be_visible()
     with page.expect_download() as download:
         page.get_by_role("link", name="Export").click()
     model = Model.load(download.value.path())
@@ -111,7 +111,9 @@ def test_a_refused_training_shows_its_reason(manager):
 
     def add_stack(name, lights):
         files = {
-            "stack.tif": tiff(np.random.default_rng(len(name)).integers(900, 1100, (4, 96, 96), "u2")),
+            "stack.tif": tiff(
+                np.random.default_rng(len(name)).integers(900, 1100, (4, 96, 96), "u2")
+            ),
             "labels.csv": b"file,class,x,y\n"
             + b"".join(b"stack.tif,parasite,%d,48\n" % x for x in range(10, 90, 10)),
             "frames.csv": b"na_x,na_y\n" + lights,

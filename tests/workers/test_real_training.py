@@ -2,9 +2,9 @@
 
 import pytest
 
-from tests.support.training import freeze
-from tests.support.smear_files import add_smears
 from tests.support.server import Server
+from tests.support.smear_files import add_smears
+from tests.support.training import freeze
 from tests.support.waiting import wait_for
 
 STEPS = 150
