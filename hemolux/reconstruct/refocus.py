@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import fft
 
+from hemolux.errors import InputError
 from hemolux.optics.propagation import Sampling, Wave, propagate
 from hemolux.reconstruct.result import Reconstruction, Region, empty_waves
 
@@ -41,6 +42,8 @@ def phase_nearest(wave: Wave, guide_rad: NDArray[np.float32]) -> NDArray[np.floa
 
 def refocused(result: Reconstruction, offset_um: float) -> Reconstruction:
     """The plane `offset_um` further from the sensor, or nearer if that is negative."""
+    if not np.isfinite(offset_um):
+        raise InputError(f"The distance to refocus by is {offset_um}, but it must be a number.")
     colours, height, width = result.waves.shape
     whole = Region(0, 0, width, height)
     waves = empty_waves(colours, height, width)

@@ -45,6 +45,7 @@ def sharpness(picture):
 
 def test_a_region_of_a_stack_is_reconstructed_in_place_and_refocused(clinic, tmp_path):
     files, planted = led_stack_files(192, 256)
+    files["labels.csv"] = b"file,class,x,y\nstack.tif,parasite,30,30"
     slide, panel = open_upload(clinic, tmp_path / "stack", files)
     page, whole = clinic.page, settled(slide)
     page.get_by_role("button", name="Zoom in").click()
@@ -53,7 +54,9 @@ def test_a_region_of_a_stack_is_reconstructed_in_place_and_refocused(clinic, tmp
     panel.get_by_role("button", name="Reconstruct this view").click()
     expect(panel).to_contain_text("Residual")
     sharp = settled(slide, unlike=raw)
-    shift, _, _ = phase_cross_correlation(raw - raw.mean(), sharp - sharp.mean(), normalization=None)
+    shift, _, _ = phase_cross_correlation(
+        raw - raw.mean(), sharp - sharp.mean(), normalization=None
+    )
     assert np.abs(shift).max() <= 1, "it is not aligned with the raw field"
     assert sharpness(sharp) > 1.2 * sharpness(raw)
     expect_accessible(page)
@@ -78,7 +81,8 @@ def test_a_region_of_a_stack_is_reconstructed_in_place_and_refocused(clinic, tmp
     assert likeness(amplitude, planted[y : y + height, x : x + width]) > 0.95
 
     # A cell outside that region gets a reconstruction of its own.
-    page.goto(f"/slides/{slide.id}/annotate?field={row['field']}&x=20&y=20")
+    (label,) = clinic.api.rows("labels/", field=row["field"])
+    page.goto(f"/slides/{slide.id}/annotate?field={row['field']}&label={label['id']}")
     cell = page.get_by_role("figure").filter(has_text="Reconstruction")
     cell.get_by_role("button", name="Reconstruct").click()
     cell.get_by_label("Refocus").fill("-20")
