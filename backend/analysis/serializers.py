@@ -2,51 +2,14 @@ from functools import cached_property
 from typing import Any
 from uuid import UUID
 
+from django.utils.translation import gettext
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from backend.analysis.models import Analysis, FieldState, Finding
-from backend.analysis.states import SlideState
 from backend.registry.serializers import ModelSummarySerializer, model_id_field
-from backend.slides.models import Field, Slide
+from backend.slides.models import Field
 from backend.slides.serializers import CaptureSerializer
-
-
-class SlideSerializer(serializers.ModelSerializer[Slide]):
-    site_name = serializers.CharField(source="site.name", read_only=True)
-    created_by = serializers.CharField(
-        source="created_by.username", read_only=True, allow_null=True
-    )
-    state = serializers.ChoiceField(SlideState.choices, read_only=True)
-    field_count = serializers.IntegerField(read_only=True)
-    pending_field_count = serializers.IntegerField(read_only=True)
-    analysed_field_count = serializers.IntegerField(read_only=True)
-    unsuitable_field_count = serializers.IntegerField(read_only=True)
-    failed_field_count = serializers.IntegerField(read_only=True)
-    unusable_file_count = serializers.IntegerField(
-        read_only=True, help_text="Files that could not become a field"
-    )
-    finding_count = serializers.IntegerField(
-        read_only=True,
-        allow_null=True,
-        help_text="At the models' thresholds. Never 0, but null, unless the state is analysed.",
-    )
-    dismissed_file_count = serializers.IntegerField(
-        read_only=True, help_text="Failed files that someone chose to do without"
-    )
-    thumbnail_field = serializers.UUIDField(
-        read_only=True, allow_null=True, help_text="Its first stored field"
-    )
-
-    class Meta:
-        model = Slide
-        fields = read_only_fields = [
-            *("id", "site", "site_name", "accession_number", "assay", "simulated", "state"),
-            *("field_count", "pending_field_count", "analysed_field_count"),
-            *("unsuitable_field_count", "failed_field_count", "unusable_file_count"),
-            *("finding_count", "dismissed_file_count", "thumbnail_field"),
-            *("created_by", "created_at"),
-        ]
 
 
 class AnalyseSerializer(serializers.Serializer[Any]):
@@ -55,13 +18,16 @@ class AnalyseSerializer(serializers.Serializer[Any]):
 
 class FaultSerializer(serializers.Serializer[Any]):
     code = serializers.CharField()
-    message = serializers.CharField()
+    message = serializers.SerializerMethodField()
+
+    def get_message(self, fault: dict[str, str]) -> str:
+        return gettext(fault["message"])
 
 
 class AnalysisSerializer(serializers.ModelSerializer[Analysis]):
     model = ModelSummarySerializer(read_only=True)
     state = serializers.ChoiceField(FieldState.choices, read_only=True)
-    reason = serializers.CharField(read_only=True, help_text="Why it is unsuitable, or failed")
+    reason = serializers.SerializerMethodField(help_text="Why it is unsuitable, or failed")
     faults = FaultSerializer(many=True, read_only=True)
     examined = serializers.DictField(
         child=serializers.FloatField(), read_only=True, help_text="Amounts by unit"
@@ -73,6 +39,9 @@ class AnalysisSerializer(serializers.ModelSerializer[Analysis]):
             *("id", "field", "model", "job", "is_current", "state", "reason", "faults"),
             *("examined", "finding_count", "min_score", "created_at"),
         ]
+
+    def get_reason(self, analysis: Analysis) -> str:
+        return _reason(analysis)
 
 
 class FieldSerializer(serializers.ModelSerializer[Field]):
@@ -97,7 +66,7 @@ class FieldSerializer(serializers.ModelSerializer[Field]):
 
     def get_reason(self, field: Field) -> str:
         analysis = _current_analysis(field)
-        return analysis.reason if analysis else field.failure
+        return _reason(analysis) if analysis else field.failure
 
     def get_job(self, field: Field) -> UUID | None:
         return (_current_analysis(field) or field).job_id
@@ -113,6 +82,10 @@ class FieldSerializer(serializers.ModelSerializer[Field]):
     @cached_property
     def _analysis_serializer(self) -> AnalysisSerializer:
         return AnalysisSerializer()
+
+
+def _reason(analysis: Analysis) -> str:
+    return " ".join(gettext(fault["message"]) for fault in analysis.faults) or analysis.reason
 
 
 def _current_analysis(field: Field) -> Analysis | None:

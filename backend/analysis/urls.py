@@ -1,9 +1,8 @@
 from rest_framework.routers import SimpleRouter
 
-from backend.analysis.views import AnalysisViewSet, FieldViewSet, FindingViewSet, SlideViewSet
+from backend.analysis.views import AnalysisViewSet, FieldViewSet, FindingViewSet
 
 router = SimpleRouter(use_regex_path=False)
-router.register("slides", SlideViewSet)
 router.register("fields", FieldViewSet)
 router.register("analyses", AnalysisViewSet)
 router.register("findings", FindingViewSet)
