@@ -2,13 +2,14 @@ import { useMutation } from "@tanstack/react-query";
 import { LogOut } from "lucide-react";
 import { useState } from "react";
 import { answer, api } from "../api/client";
+import { t } from "../i18n";
 import { applyTheme, savedTheme, type Theme } from "../shell/theme";
 import { Button } from "../ui/Button";
 import { Facts } from "../ui/Facts";
 import { ErrorNotice, Select } from "../ui/Form";
 import { words } from "../ui/format";
 import { Page } from "../ui/Page";
-import { forgetUpload, uploads } from "../upload/uploads";
+import { putAside, uploads } from "../upload/uploads";
 import { switchUser, useMe } from "./me";
 import { PasswordForm } from "./PasswordForm";
 import { Tokens } from "./Tokens";
@@ -19,22 +20,23 @@ export function AccountPage() {
   const signOut = useMutation({
     mutationFn: () => answer(api.POST("/api/v1/auth/sign-out/")),
     onSuccess: () => {
-      uploads.get().forEach((upload) => forgetUpload(upload.sessionId));
+      uploads.get().forEach((upload) => putAside(upload.session.id));
       switchUser(null);
     },
   });
   function confirmSignOut() {
-    if (!uploads.get().length || confirm("An upload has not finished. Sign out and stop it?")) {
-      signOut.mutate();
-    }
+    const question = t(
+      "An upload has not finished, and must wait until you sign in here again. Sign out?",
+    );
+    if (!uploads.get().length || confirm(question)) signOut.mutate();
   }
   return (
     <Page
-      title="Account"
+      title={t("Account")}
       width="narrow"
       actions={
         <Button icon={LogOut} onClick={confirmSignOut}>
-          Sign out
+          {t("Sign out")}
         </Button>
       }
     >
@@ -43,23 +45,25 @@ export function AccountPage() {
         <h2>{me.full_name ? `${me.full_name} (${me.username})` : me.username}</h2>
         <Facts facts={me.sites.map((site) => [site.name, site.roles.map(words).join(", ")])} />
         <Select
-          label="Theme"
+          label={t("Theme")}
           defaultValue={savedTheme()}
           onChange={(event) => applyTheme(event.target.value as Theme)}
         >
-          <option value="system">As this device</option>
-          <option value="light">Light</option>
-          <option value="dark">Dark</option>
+          <option value="system">{t("As this device")}</option>
+          <option value="light">{t("Light")}</option>
+          <option value="dark">{t("Dark")}</option>
         </Select>
       </section>
       <section className="card padded stack">
-        <h2>Password</h2>
+        <h2>{t("Password")}</h2>
         <PasswordForm
           key={passwordChanges}
           askCurrent={me.has_password}
           onDone={() => setPasswordChanges(passwordChanges + 1)}
         >
-          {passwordChanges > 0 && <span role="status">Saved. Your other logins have ended.</span>}
+          {passwordChanges > 0 && (
+            <span role="status">{t("Saved. Your other logins have ended.")}</span>
+          )}
         </PasswordForm>
       </section>
       <Tokens />

@@ -1,6 +1,7 @@
 import { useMutation } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { answer, api, queryClient } from "../api/client";
+import { t } from "../i18n";
 import { Button } from "../ui/Button";
 import { ErrorNotice, Form, Input } from "../ui/Form";
 import { meQuery, useMe } from "./me";
@@ -15,7 +16,7 @@ export function PasswordForm({ askCurrent, onDone, children }: Props) {
   const me = useMe();
   const save = useMutation({
     mutationFn: (value: (name: string) => string) => {
-      if (value("new") !== value("repeated")) throw new Error("The two new passwords differ.");
+      if (value("new") !== value("repeated")) throw new Error(t("The two new passwords differ."));
       const body = { current_password: value("current") || undefined, new_password: value("new") };
       return answer(api.POST("/api/v1/auth/password/", { body }));
     },
@@ -32,19 +33,19 @@ export function PasswordForm({ askCurrent, onDone, children }: Props) {
       {askCurrent && (
         <Input
           {...secret}
-          label="Current password"
+          label={t("Current password")}
           name="current"
           autoComplete="current-password"
         />
       )}
       <div className="row">
-        <Input {...secret} label="New password" name="new" />
-        <Input {...secret} label="Repeat it" name="repeated" />
+        <Input {...secret} label={t("New password")} name="new" />
+        <Input {...secret} label={t("Repeat it")} name="repeated" />
       </div>
       <ErrorNotice error={save.error} />
       <div className="row">
         <Button type="submit" variant="primary" disabled={save.isPending}>
-          Set password
+          {t("Set password")}
         </Button>
         {children}
       </div>

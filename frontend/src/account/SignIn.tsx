@@ -2,6 +2,7 @@ import { useMutation } from "@tanstack/react-query";
 import { type ReactNode, useEffect } from "react";
 import { navigate, useLocationProperty } from "wouter/use-browser-location";
 import { answer, api, type Schemas } from "../api/client";
+import { t } from "../i18n";
 import { Brand, Disclaimer } from "../shell/Brand";
 import { Button, ButtonLink } from "../ui/Button";
 import { ErrorNotice, Form, Input } from "../ui/Form";
@@ -34,14 +35,14 @@ export function SignIn() {
     onSuccess: switchUser,
   });
   return (
-    <Doorway title="Sign in">
+    <Doorway title={t("Sign in")}>
       <Form
         onSubmit={(value) =>
           signIn.mutate({ username: value("username"), password: value("password") })
         }
       >
         <Input
-          label="Username"
+          label={t("Username")}
           name="username"
           autoComplete="username"
           autoCapitalize="none"
@@ -49,7 +50,7 @@ export function SignIn() {
           required
         />
         <Input
-          label="Password"
+          label={t("Password")}
           name="password"
           type="password"
           autoComplete="current-password"
@@ -57,10 +58,10 @@ export function SignIn() {
         />
         <ErrorNotice error={signIn.error} />
         <Button type="submit" variant="primary" disabled={signIn.isPending}>
-          Sign in
+          {t("Sign in")}
         </Button>
       </Form>
-      <small>No password, or forgotten it? Ask an admin for a one-time link.</small>
+      <small>{t("No password, or forgotten it? Ask an admin for a one-time link.")}</small>
     </Doorway>
   );
 }
@@ -83,14 +84,14 @@ export function LinkSignIn({ token }: { token: string }) {
   });
   useEffect(() => spend(token), [spend, token]);
   return (
-    <Doorway title="Sign in">
+    <Doorway title={t("Sign in")}>
       {error ? (
         <>
           <ErrorNotice error={error} />
-          <ButtonLink href="/">Continue without the link</ButtonLink>
+          <ButtonLink href="/">{t("Continue without the link")}</ButtonLink>
         </>
       ) : (
-        <Loading what="your account" />
+        <Loading what={t("your account")} />
       )}
     </Doorway>
   );
@@ -99,14 +100,14 @@ export function LinkSignIn({ token }: { token: string }) {
 export function Welcome() {
   const me = useMe();
   return (
-    <Doorway title="Set a password">
+    <Doorway title={t("Set a password")}>
       <p className="muted">
-        You are signed in as <strong>{me.username}</strong>. That link worked only once, and a
-        password lets you sign in again.
+        {t("You are signed in as")} <strong>{me.username}</strong>.{" "}
+        {t("That link worked only once, and a password lets you sign in again.")}
       </p>
       <PasswordForm askCurrent={false} onDone={() => navigate("/slides", { replace: true })}>
         <ButtonLink href="/slides" variant="quiet">
-          Not now
+          {t("Not now")}
         </ButtonLink>
       </PasswordForm>
     </Doorway>

@@ -1,3 +1,4 @@
+import { t } from "../i18n";
 import { Select } from "../ui/Form";
 import type { Me } from "./me";
 
@@ -5,15 +6,27 @@ interface Props {
   sites: Me["sites"];
   /** Whether what is being placed is simulated. */
   simulated: boolean;
+  value?: string;
+  onChange?: (siteId: string) => void;
 }
 
-/** Starts on the one site of the right kind. Between several, a guess could misfile a patient. */
-export function SiteSelect({ sites, simulated }: Props) {
+/** The one site of the right kind. Between several, a guess could misfile a patient. */
+export function obviousSite(sites: Me["sites"], simulated: boolean) {
   const fitting = sites.length === 1 ? sites : sites.filter((site) => site.simulated === simulated);
-  const obvious = fitting.length === 1 ? fitting[0] : undefined;
+  return fitting.length === 1 ? fitting[0] : undefined;
+}
+
+export function SiteSelect({ sites, simulated, value, onChange }: Props) {
+  const obvious = obviousSite(sites, simulated);
   return (
-    <Select label="Site" name="site" defaultValue={obvious?.id} required>
-      {!obvious && <option value="">Choose a site</option>}
+    <Select
+      label={t("Site")}
+      name="site"
+      {...(value === undefined ? { defaultValue: obvious?.id } : { value })}
+      onChange={(event) => onChange?.(event.target.value)}
+      required
+    >
+      {!obvious && <option value="">{t("Choose a site")}</option>}
       {sites.map(({ id, name }) => (
         <option key={id} value={id}>
           {name}

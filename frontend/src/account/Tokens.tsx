@@ -1,6 +1,7 @@
 import { queryOptions, useMutation, useQuery } from "@tanstack/react-query";
 import { KeyRound } from "lucide-react";
 import { allPages, answer, api, queryClient } from "../api/client";
+import { t } from "../i18n";
 import { Button } from "../ui/Button";
 import { ErrorNotice, Form, Input } from "../ui/Form";
 import { formatTime } from "../ui/format";
@@ -27,37 +28,50 @@ export function Tokens() {
   const issued = tokens.data?.some((token) => token.id === issue.data?.id) && issue.data;
   return (
     <section className="card padded stack">
-      <h2>API tokens</h2>
+      <h2>{t("API tokens")}</h2>
       <p className="muted">
-        A token lets a script use <a href="/api/v1/docs/">the API</a> with all of your rights.
+        {t("A token lets a script act with all of your rights.")}{" "}
+        <a href="/api/v1/docs/">{t("The API")}</a>
       </p>
-      {!tokens.data && <Unloaded what="your tokens" query={tokens} />}
+      {!tokens.data && <Unloaded what={t("your tokens")} query={tokens} />}
       {tokens.data?.map((token) => (
         <div key={token.id} className="row spread">
           <div>
             <strong>{token.name}</strong>
             <br />
             <small>
-              Made {formatTime(token.created_at)} ·{" "}
-              {token.last_used_at ? `last used ${formatTime(token.last_used_at)}` : "never used"}
+              {t("Made {{time}}", { time: formatTime(token.created_at) })} ·{" "}
+              {token.last_used_at
+                ? t("last used {{time}}", { time: formatTime(token.last_used_at) })
+                : t("never used")}
             </small>
           </div>
           <Button
-            aria-label={`Revoke ${token.name}`}
+            aria-label={t("Revoke {{name}}", { name: token.name })}
             onClick={() => {
-              if (confirm(`Scripts that use “${token.name}” will stop working. Revoke it?`)) {
+              if (
+                confirm(
+                  t("Scripts that use “{{name}}” will stop working. Revoke it?", {
+                    name: token.name,
+                  }),
+                )
+              ) {
                 revoke.mutate(token.id);
               }
             }}
           >
-            Revoke
+            {t("Revoke")}
           </Button>
         </div>
       ))}
       {issued && (
-        <Notice tone="working" icon={KeyRound} title="Copy this token now. It is shown only once.">
+        <Notice
+          tone="working"
+          icon={KeyRound}
+          title={t("Copy this token now. It is shown only once.")}
+        >
           <input
-            aria-label="New token"
+            aria-label={t("New token")}
             readOnly
             autoFocus
             value={issued.secret}
@@ -66,11 +80,11 @@ export function Tokens() {
         </Notice>
       )}
       <Form key={issue.data?.id} onSubmit={(value) => issue.mutate(value("name"))}>
-        <Input label="What is the token for?" name="name" maxLength={100} required />
+        <Input label={t("What is the token for?")} name="name" maxLength={100} required />
         <ErrorNotice error={issue.error ?? revoke.error} />
         <div>
           <Button type="submit" disabled={issue.isPending}>
-            Make a token
+            {t("Make a token")}
           </Button>
         </div>
       </Form>

@@ -36,3 +36,8 @@ export function useManagedSites(): Me["sites"] {
     roles.some((role) => role === "model_manager" || role === "admin"),
   );
 }
+
+export function useHoldsRole(role: Schemas["Role"], siteId: string | undefined): boolean {
+  const roles = useMe().sites.find(({ id }) => id === siteId)?.roles ?? [];
+  return roles.includes(role) || roles.includes("admin");
+}

@@ -1,5 +1,6 @@
 import { QueryClient } from "@tanstack/react-query";
 import createClient from "openapi-fetch";
+import { language, t } from "../i18n";
 import { words } from "../ui/format";
 import type { components, paths } from "./schema";
 
@@ -18,6 +19,11 @@ export class ApiError extends Error {
   /** Whether the same request may well succeed in a moment. */
   get transient(): boolean {
     return [0, 408, 502, 503, 504].includes(this.status) || this.code === "checksum_mismatch";
+  }
+
+  /** Whether unsent work should wait: for the link, a new sign-in or the end of a blind reading. */
+  get passing(): boolean {
+    return this.transient || this.status === 401 || this.code === "blind_reading";
   }
 }
 
@@ -38,6 +44,7 @@ api.use({
   onRequest({ request }) {
     // Read each time, since it changes at sign-in.
     request.headers.set("X-CSRFToken", /\bcsrftoken=(\w+)/.exec(document.cookie)?.[1] ?? "");
+    request.headers.set("Accept-Language", language);
   },
   onResponse({ response, schemaPath }) {
     if (response.status === 401 && schemaPath !== "/api/v1/auth/me/") {
@@ -56,15 +63,17 @@ interface Answer<Data> {
 /** The data of an `api` request. Throws `ApiError`. */
 export async function answer<Data>(request: Promise<Answer<Data>>): Promise<Data> {
   const { data, error, response } = await request.catch(() => {
-    throw new ApiError("The server cannot be reached. Check the connection.");
+    throw new ApiError(t("The server cannot be reached. Check the connection."));
   });
   if (response.ok) return data as Data;
   const detail = error?.error;
   const byInput = Object.entries(detail?.fields ?? {}).map(
-    ([input, message]) => `Check the ${words(input)}. ${message}`,
+    ([input, message]) => `${t("Check the {{input}}.", { input: words(input) })} ${message}`,
   );
   throw new ApiError(
-    byInput.join(" ") || (detail?.message ?? `The server answered with error ${response.status}.`),
+    byInput.join(" ") ||
+      (detail?.message ??
+        t("The server answered with error {{status}}.", { status: response.status })),
     response.status,
     detail?.code,
   );

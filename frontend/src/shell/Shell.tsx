@@ -1,14 +1,18 @@
 import { CircleUserRound, Keyboard, WifiOff } from "lucide-react";
 import { type ReactNode, useEffect, useRef, useState } from "react";
-import { Link, useLocation } from "wouter";
+import { Link, Redirect, useLocation } from "wouter";
 import { useMe } from "../account/me";
+import { UnsentBadge } from "../annotation/UnsentBadge";
+import { queryClient } from "../api/client";
 import { t } from "../i18n";
 import { followJobs, liveJobs } from "../jobs/live";
+import { assaysQuery } from "../slides/queries";
 import { ButtonLink, IconButton } from "../ui/Button";
 import { ErrorBoundary } from "../ui/ErrorBoundary";
 import { useShortcut } from "../ui/shortcuts";
 import { Badge } from "../ui/Status";
 import { UploadBadge } from "../upload/UploadProgress";
+import { resumeUploads } from "../upload/uploads";
 import { Brand, Disclaimer } from "./Brand";
 import styles from "./Shell.module.css";
 import { ShortcutSheet } from "./ShortcutSheet";
@@ -29,6 +33,11 @@ export function Shell({ children }: { children: ReactNode }) {
   const main = useRef<HTMLElement>(null);
 
   useEffect(() => followJobs(), [me.id]);
+  useEffect(() => {
+    void resumeUploads(me.id);
+    // Fetched while there is a link, so that a slide can be entered when there is none.
+    void queryClient.prefetchQuery(assaysQuery);
+  }, [me.id]);
   useEffect(() => {
     // As after a page load, unless the new page has placed the focus itself.
     scrollTo(0, 0);
@@ -61,6 +70,7 @@ export function Shell({ children }: { children: ReactNode }) {
         </nav>
         <ConnectionBadge />
         <UploadBadge />
+        <UnsentBadge />
         <span className="wide-only">
           <IconButton
             icon={Keyboard}
@@ -75,7 +85,11 @@ export function Shell({ children }: { children: ReactNode }) {
       </header>
       <main id="main" ref={main} tabIndex={-1}>
         <ErrorBoundary key={path} what={t("this page")}>
-          {children}
+          {me.blind_reading && !path.startsWith("/review") ? (
+            <Redirect to={`/review/readings/${me.blind_reading}`} replace />
+          ) : (
+            children
+          )}
         </ErrorBoundary>
       </main>
       <Disclaimer />

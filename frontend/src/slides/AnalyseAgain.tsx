@@ -2,6 +2,7 @@ import { useMutation, useQuery } from "@tanstack/react-query";
 import { RotateCw } from "lucide-react";
 import { useManagedSites } from "../account/me";
 import { answer, api } from "../api/client";
+import { t } from "../i18n";
 import { modelsQuery } from "../models/queries";
 import { Button } from "../ui/Button";
 import { Dialog } from "../ui/Dialog";
@@ -26,32 +27,38 @@ export function AnalyseAgain({ slide, onClose }: { slide: Slide; onClose: () => 
     },
   });
   return (
-    <Dialog title={`Analyse ${slide.accession_number} again`} onClose={onClose}>
+    <Dialog
+      title={t("Analyse {{slide}} again", { slide: slide.accession_number })}
+      onClose={onClose}
+    >
       <Form onSubmit={analyse.mutate}>
         <Select
-          label="Model"
+          label={t("Model")}
           name="model"
-          hint={mayChoose ? undefined : "A model manager can choose another."}
+          hint={mayChoose ? undefined : t("A model manager can choose another.")}
         >
-          <option value="">The one deployed now at {slide.site_name}</option>
+          <option value="">
+            {t("The one deployed now at {{site}}", { site: slide.site_name })}
+          </option>
           {mayChoose &&
             models.data
               ?.filter(({ assay }) => assay === slide.assay)
               .map(({ id, title, simulated, created_at }) => (
                 <option key={id} value={id}>
-                  {title} ({simulated && "simulated data, "}
+                  {title} ({simulated && `${t("simulated data")}, `}
                   {formatTime(created_at)})
                 </option>
               ))}
         </Select>
         <p className="muted">
-          Its findings take the place of those shown. Earlier analyses are kept, and labels are
-          never touched.
+          {t(
+            "Its findings take the place of those shown. Earlier analyses are kept, and labels are never touched.",
+          )}
         </p>
         <ErrorNotice error={analyse.error ?? models.error} />
         <div>
           <Button type="submit" variant="primary" icon={RotateCw} disabled={analyse.isPending}>
-            Analyse
+            {t("Analyse")}
           </Button>
         </div>
       </Form>

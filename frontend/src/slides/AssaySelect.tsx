@@ -1,14 +1,15 @@
 import { useQuery } from "@tanstack/react-query";
 import type { ComponentProps } from "react";
+import { t } from "../i18n";
 import { Select } from "../ui/Form";
 import { assaysQuery } from "./queries";
 
 export function AssaySelect(props: ComponentProps<"select">) {
   return (
-    <Select label="Assay" name="assay" {...props}>
+    <Select label={t("Assay")} name="assay" {...props}>
       {useQuery(assaysQuery).data?.map(({ name, title }) => (
         <option key={name} value={name}>
-          {title}
+          {t(title)}
         </option>
       ))}
     </Select>

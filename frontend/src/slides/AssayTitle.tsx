@@ -1,5 +1,6 @@
+import { t } from "../i18n";
 import { useAssay } from "./queries";
 
 export function AssayTitle({ name }: { name: string }) {
-  return useAssay(name)?.title ?? name;
+  return t(useAssay(name)?.title ?? name);
 }

@@ -1,4 +1,5 @@
 import { useRef } from "react";
+import { t } from "../i18n";
 import { useKeptInView } from "../ui/scrolling";
 import { useShortcut } from "../ui/shortcuts";
 import { Badge } from "../ui/Status";
@@ -20,7 +21,7 @@ export function FieldStrip({ fields, current, onChoose }: Props) {
   useShortcut("nextField", () => step(1));
   useShortcut("previousField", () => step(-1));
   return (
-    <nav ref={strip} className={styles.strip} aria-label="Fields">
+    <nav ref={strip} className={styles.strip} aria-label={t("Fields")}>
       {fields.map((field) => (
         <button
           key={field.id}

@@ -1,21 +1,29 @@
 import { useQuery } from "@tanstack/react-query";
 import { ChevronLeft, ChevronRight, Microscope, Plus, SearchX } from "lucide-react";
-import { useEffect, useRef, useState } from "react";
+import { useRef } from "react";
 import { useSearchParams } from "wouter";
 import { useMe } from "../account/me";
+import { t } from "../i18n";
 import { Button, ButtonLink, IconButton } from "../ui/Button";
 import { ErrorNotice } from "../ui/Form";
 import { count } from "../ui/format";
 import { Page } from "../ui/Page";
 import { Placeholder, Unloaded } from "../ui/Placeholder";
 import { useShortcut } from "../ui/shortcuts";
+import { useSettled } from "../ui/useSettled";
+import { UnsentSlides } from "../upload/Unsent";
 import { type Slide, slideListQuery } from "./queries";
 import styles from "./SlideList.module.css";
 import { SlideTable } from "./SlideTable";
-import { SLIDE_STATES } from "./states";
+import { REVIEWED, SLIDE_STATES } from "./states";
 
 const PAGE_SIZE = 25;
-const TYPING_PAUSE_MS = 200;
+
+function stateFilter(choice: string | undefined) {
+  if (choice === "reviewed") return { signed: true };
+  if (choice === "clash") return { clash: true };
+  return choice ? { state: choice as Slide["state"], signed: false } : {};
+}
 
 export function SlideList() {
   const { sites } = useMe();
@@ -37,7 +45,7 @@ export function SlideList() {
   const slides = useQuery(
     slideListQuery({
       search: useSettled(search).trim(),
-      state: state as Slide["state"] | undefined,
+      ...stateFilter(state),
       site,
       page,
       page_size: PAGE_SIZE,
@@ -45,51 +53,53 @@ export function SlideList() {
   );
   const newSlide = (
     <ButtonLink href="/slides/new" variant="primary" icon={Plus}>
-      New slide
+      {t("New slide")}
     </ButtonLink>
   );
   const nothing = address.size ? (
     <Placeholder
       icon={SearchX}
-      title="No slide matches"
-      action={<Button onClick={() => setAddress({})}>Show all slides</Button>}
+      title={t("No slide matches")}
+      action={<Button onClick={() => setAddress({})}>{t("Show all slides")}</Button>}
     />
   ) : (
-    <Placeholder icon={Microscope} title="No slides yet" action={newSlide}>
-      Upload photographs of a blood film, and Hemolux marks what its model finds in them.
+    <Placeholder icon={Microscope} title={t("No slides yet")} action={newSlide}>
+      {t("Upload photographs of a blood film, and Hemolux marks what its model finds in them.")}
     </Placeholder>
   );
 
   return (
-    <Page title="Slides" actions={newSlide}>
+    <Page title={t("Slides")} actions={newSlide}>
       <search className={styles.filters}>
         <input
           ref={searchBox}
           type="search"
-          aria-label="Search by accession number"
-          placeholder="Search by accession number"
+          aria-label={t("Search by accession number")}
+          placeholder={t("Search by accession number")}
           value={search}
           onChange={(event) => change("search", event.target.value)}
         />
         <select
-          aria-label="State"
+          aria-label={t("State")}
           value={state ?? ""}
           onChange={(event) => change("state", event.target.value)}
         >
-          <option value="">Any state</option>
+          <option value="">{t("Any state")}</option>
           {Object.entries(SLIDE_STATES).map(([value, { title }]) => (
             <option key={value} value={value}>
               {title}
             </option>
           ))}
+          <option value="reviewed">{REVIEWED.title}</option>
+          <option value="clash">{t("Number clash")}</option>
         </select>
         {sites.length > 1 && (
           <select
-            aria-label="Site"
+            aria-label={t("Site")}
             value={site ?? ""}
             onChange={(event) => change("site", event.target.value)}
           >
-            <option value="">All my sites</option>
+            <option value="">{t("All my sites")}</option>
             {sites.map(({ id, name }) => (
               <option key={id} value={id}>
                 {name}
@@ -98,9 +108,10 @@ export function SlideList() {
           </select>
         )}
       </search>
+      <UnsentSlides />
       {slides.data && <ErrorNotice error={slides.error} />}
       <div className={styles.results} aria-busy={slides.isPlaceholderData}>
-        {!slides.data && <Unloaded what="the slides" query={slides} />}
+        {!slides.data && <Unloaded what={t("the slides")} query={slides} />}
         {slides.data &&
           (slides.data.count ? (
             <SlideTable slides={slides.data.results} showSite={sites.length > 1} />
@@ -109,7 +120,7 @@ export function SlideList() {
           ))}
       </div>
       {!!slides.data?.count && (
-        <nav className="row spread" aria-label="Pages">
+        <nav className="row spread" aria-label={t("Pages")}>
           <span className="muted" role="status">
             {count(slides.data.count, "slide")}
           </span>
@@ -117,14 +128,17 @@ export function SlideList() {
             <span className="row">
               <IconButton
                 icon={ChevronLeft}
-                label="Previous page"
+                label={t("Previous page")}
                 disabled={!slides.data.previous}
                 onClick={() => change("page", String(page - 1))}
               />
-              Page {page} of {Math.ceil(slides.data.count / PAGE_SIZE)}
+              {t("Page {{page}} of {{pages}}", {
+                page,
+                pages: Math.ceil(slides.data.count / PAGE_SIZE),
+              })}
               <IconButton
                 icon={ChevronRight}
-                label="Next page"
+                label={t("Next page")}
                 disabled={!slides.data.next || slides.isPlaceholderData}
                 onClick={() => change("page", String(page + 1))}
               />
@@ -134,14 +148,4 @@ export function SlideList() {
       )}
     </Page>
   );
-}
-
-/** Follows `text` once typing pauses. */
-function useSettled(text: string): string {
-  const [settled, setSettled] = useState(text);
-  useEffect(() => {
-    const timer = setTimeout(() => setSettled(text), TYPING_PAUSE_MS);
-    return () => clearTimeout(timer);
-  }, [text]);
-  return settled;
 }

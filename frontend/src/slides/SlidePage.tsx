@@ -1,9 +1,15 @@
 import { useQuery } from "@tanstack/react-query";
-import { ImagePlus, RotateCw, SearchX } from "lucide-react";
+import { Eye, FileText, ImagePlus, PenTool, RotateCw, SearchX } from "lucide-react";
 import { useState } from "react";
 import { useSearchParams } from "wouter";
+import { useHoldsRole } from "../account/me";
+import { annotateAddress, galleryAddress } from "../annotation/addresses";
 import { ApiError } from "../api/client";
+import { Exchange } from "../exchange/Exchange";
+import { t } from "../i18n";
 import { JobProgress } from "../jobs/JobProgress";
+import { ResultBadge } from "../reports/ResultBadge";
+import { ResultStrip } from "../reports/ResultStrip";
 import { Button, ButtonLink } from "../ui/Button";
 import { ErrorNotice } from "../ui/Form";
 import { formatTime } from "../ui/format";
@@ -11,18 +17,32 @@ import { DocumentTitle } from "../ui/Page";
 import { Placeholder, Unloaded } from "../ui/Placeholder";
 import { Badge } from "../ui/Status";
 import { AddFields } from "../upload/AddFields";
+import { UnsentSlide } from "../upload/Unsent";
 import { UploadProblems } from "../upload/UploadProblems";
 import { UploadProgress } from "../upload/UploadProgress";
+import { useUploadsOf } from "../upload/uploads";
 import { FieldViewer } from "../viewer/FieldViewer";
 import { AnalyseAgain } from "./AnalyseAgain";
 import { AssayTitle } from "./AssayTitle";
 import { FieldStrip } from "./FieldStrip";
 import { fieldsQuery, type Slide, slideQuery } from "./queries";
 import styles from "./SlidePage.module.css";
-import { fieldTally, SIMULATED, SLIDE_STATES, slideFindings } from "./states";
+import { fieldTally, SIMULATED, slideFindings, slideStage } from "./states";
 
 export function SlidePage({ id }: { id: string }) {
+  const uploads = useUploadsOf(id);
+  const unsent = uploads.find((upload) => upload.slide && !upload.declared);
+  return unsent ? (
+    <UnsentSlide upload={unsent} />
+  ) : (
+    <SentSlide id={id} isOnThisDevice={uploads.length > 0} />
+  );
+}
+
+function SentSlide({ id, isOnThisDevice }: { id: string; isOnThisDevice: boolean }) {
   const query = useQuery(slideQuery(id));
+  const isExpert = useHoldsRole("expert", query.data?.site);
+  const field = useSearchParams()[0].get("field") ?? undefined;
   const [adding, setAdding] = useState(false);
   const [repeating, setRepeating] = useState(false);
   const slide = query.data;
@@ -30,14 +50,14 @@ export function SlidePage({ id }: { id: string }) {
     return (
       <Placeholder
         icon={SearchX}
-        title="There is no such slide"
-        action={<ButtonLink href="/slides">Go to the slides</ButtonLink>}
+        title={t("There is no such slide")}
+        action={<ButtonLink href="/slides">{t("Go to the slides")}</ButtonLink>}
       >
-        The address may be wrong, or the slide may belong to another site.
+        {t("The address may be wrong, or the slide may belong to another site.")}
       </Placeholder>
     );
   }
-  if (!slide) return <Unloaded what="the slide" query={query} />;
+  if (!slide) return <Unloaded what={t("the slide")} query={query} />;
 
   const findings = slideFindings(slide);
   return (
@@ -48,24 +68,45 @@ export function SlidePage({ id }: { id: string }) {
           <div className="row">
             <h1>{slide.accession_number}</h1>
             {slide.simulated && <Badge {...SIMULATED} />}
-            <Badge {...SLIDE_STATES[slide.state]} />
-            {findings && <Badge {...findings} />}
+            <Badge {...slideStage(slide, isOnThisDevice)} />
+            {findings && slide.result?.status === "provisional" && <Badge {...findings} />}
+            <ResultBadge slide={slide} />
           </div>
           <small>
             {fieldTally(slide)} · <AssayTitle name={slide.assay} /> · {slide.site_name} ·{" "}
-            {formatTime(slide.created_at)} by {slide.created_by}
+            {formatTime(slide.created_at)}
+            {slide.created_by && ` · ${slide.created_by}`}
           </small>
           <div className={styles.actions}>
+            <ButtonLink href={`/slides/${id}/report`} variant="primary" icon={FileText}>
+              {t("Report")}
+            </ButtonLink>
+            {isExpert && (
+              <>
+                <ButtonLink href={galleryAddress(id)} icon={Eye}>
+                  {t("Review findings")}
+                </ButtonLink>
+                <ButtonLink href={annotateAddress(id, { field })} icon={PenTool}>
+                  {t("Annotate")}
+                </ButtonLink>
+              </>
+            )}
             {slide.thumbnail_field && (
               <Button icon={RotateCw} onClick={() => setRepeating(true)}>
-                Analyse again
+                {t("Analyse again")}
               </Button>
             )}
             <Button icon={ImagePlus} onClick={() => setAdding(true)}>
-              Add fields
+              {t("Add fields")}
             </Button>
+            <span className="wide-only">
+              <span className="row">
+                <Exchange slide={slide} />
+              </span>
+            </span>
           </div>
         </div>
+        <ResultStrip slide={slide} />
         <ErrorNotice error={query.error} />
         <UploadProgress slideId={id} />
         <JobProgress slide={slide} />
@@ -81,7 +122,7 @@ export function SlidePage({ id }: { id: string }) {
 function Fields({ slide }: { slide: Slide }) {
   const fields = useQuery(fieldsQuery(slide.id));
   const [address, setAddress] = useSearchParams();
-  if (!fields.data) return <Unloaded what="the fields" query={fields} />;
+  if (!fields.data) return <Unloaded what={t("the fields")} query={fields} />;
 
   const field =
     fields.data.find(({ id }) => id === address.get("field")) ??
@@ -90,8 +131,13 @@ function Fields({ slide }: { slide: Slide }) {
   if (!field) {
     const expected = slide.state === "uploading" || slide.state === "analysing";
     return (
-      <Placeholder icon={ImagePlus} title={expected ? "Fields are on their way" : "No fields"}>
-        {expected ? "They appear here as they arrive." : "Nothing has been searched on this slide."}
+      <Placeholder
+        icon={ImagePlus}
+        title={expected ? t("Fields are on their way") : t("No fields")}
+      >
+        {expected
+          ? t("They appear here as they arrive.")
+          : t("Nothing has been searched on this slide.")}
       </Placeholder>
     );
   }

@@ -10,11 +10,14 @@ export type Session = MethodResponse<typeof api, "get", "/api/v1/sessions/{id}/"
 type SlideFilter = paths["/api/v1/slides/"]["get"]["parameters"]["query"];
 
 const LARGEST_PAGE = 200;
+/** A signature sends no event, so an open page asks again now and then. */
+export const RECHECK_MS = 30_000;
 
 export const assaysQuery = queryOptions({
   queryKey: ["assays"],
   queryFn: () => answer(api.GET("/api/v1/assays/")),
   staleTime: Infinity,
+  gcTime: Infinity,
 });
 
 export function useAssay(name: string) {
@@ -26,12 +29,14 @@ export const slideListQuery = (query: SlideFilter) =>
     queryKey: ["slides", "list", query],
     queryFn: () => answer(api.GET("/api/v1/slides/", { params: { query } })),
     placeholderData: keepPreviousData,
+    refetchInterval: RECHECK_MS,
   });
 
 export const slideQuery = (id: string) =>
   queryOptions({
     queryKey: ["slides", id],
     queryFn: () => answer(api.GET("/api/v1/slides/{id}/", { params: { path: { id } } })),
+    refetchInterval: RECHECK_MS,
   });
 
 const pageOf = (slide: string, page: number) => ({ slide, page, page_size: LARGEST_PAGE });

@@ -1,5 +1,6 @@
 import { X } from "lucide-react";
 import { type ReactNode, useEffect, useId, useRef } from "react";
+import { t } from "../i18n";
 import { IconButton } from "./Button";
 import styles from "./Dialog.module.css";
 
@@ -19,7 +20,7 @@ export function Dialog({ title, onClose, children }: Props) {
       <div className="stack">
         <header className={styles.header}>
           <h2 id={titleId}>{title}</h2>
-          <IconButton icon={X} label="Close" onClick={() => dialog.current?.close()} />
+          <IconButton icon={X} label={t("Close")} onClick={() => dialog.current?.close()} />
         </header>
         {children}
       </div>

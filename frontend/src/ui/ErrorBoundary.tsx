@@ -1,5 +1,6 @@
 import { CircleAlert, RotateCw } from "lucide-react";
 import { Component, type ReactNode } from "react";
+import { t } from "../i18n";
 import { Button } from "./Button";
 import { Placeholder } from "./Placeholder";
 
@@ -16,10 +17,10 @@ export class ErrorBoundary extends Component<{ what: string; children: ReactNode
     return (
       <Placeholder
         icon={CircleAlert}
-        title={`Could not show ${this.props.what}`}
+        title={t("Could not show {{what}}", { what: this.props.what })}
         action={
           <Button icon={RotateCw} onClick={() => location.reload()}>
-            Reload the page
+            {t("Reload the page")}
           </Button>
         }
       >

@@ -1,5 +1,6 @@
 import { CircleAlert, LoaderCircle, type LucideIcon, RotateCw } from "lucide-react";
 import type { ReactNode } from "react";
+import { t } from "../i18n";
 import { Button } from "./Button";
 import styles from "./Placeholder.module.css";
 
@@ -28,7 +29,7 @@ export function Loading({ what }: { what: string }) {
   return (
     <div className={styles.loading} role="status">
       <LoaderCircle />
-      Loading {what}…
+      {t("Loading {{what}}…", { what })}
     </div>
   );
 }
@@ -45,10 +46,10 @@ export function Unloaded({ what, query }: { what: string; query: Query }) {
     <div role="alert">
       <Placeholder
         icon={CircleAlert}
-        title={`Could not load ${what}`}
+        title={t("Could not load {{what}}", { what })}
         action={
           <Button icon={RotateCw} onClick={() => query.refetch()}>
-            Try again
+            {t("Try again")}
           </Button>
         }
       >

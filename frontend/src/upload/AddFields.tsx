@@ -2,7 +2,9 @@ import { useMutation, useQuery } from "@tanstack/react-query";
 import { Upload } from "lucide-react";
 import { useState } from "react";
 import { v4 as randomUuid } from "uuid";
+import { useMe } from "../account/me";
 import { queryClient } from "../api/client";
+import { t } from "../i18n";
 import { sessionsQuery, type Slide } from "../slides/queries";
 import { Button } from "../ui/Button";
 import { Dialog } from "../ui/Dialog";
@@ -12,55 +14,61 @@ import { FileChoice, fileOptions } from "./FileChoice";
 import { type ChosenFile, isSideFile } from "./selection";
 import { fileSha256 } from "./transfer";
 import { startUpload } from "./uploads";
+import { useChoice } from "./useChoice";
 
 export function AddFields({ slide, onClose }: { slide: Slide; onClose: () => void }) {
-  const [formId] = useState(() => randomUuid());
-  const [chosen, setChosen] = useState<ChosenFile[]>([]);
+  const userId = useMe().id;
+  const [additionId] = useState(() => randomUuid());
+  const choice = useChoice();
+  const { chosen } = choice;
 
   // After a cut-off upload people choose the whole folder again, which would count fields twice.
   const held = useQuery({
     queryKey: [
       "held files",
-      formId,
+      additionId,
       chosen.map(({ path, file }) => [path, file.size, file.lastModified]),
     ],
     queryFn: () => alreadyHeld(slide.id, chosen),
     enabled: chosen.length > 0,
+    // Without a link the files are sent anyway, and a repeated field is counted once.
+    retry: false,
     gcTime: 0,
   });
   const fresh = chosen.filter(({ path }) => !held.data?.has(path));
 
   const add = useMutation({
-    mutationFn: (value: (name: string) => string) => {
-      if (held.error) throw held.error;
+    mutationFn: async (value: (name: string) => string) => {
       const wanted = value("skipHeld") ? fresh : chosen;
       if (wanted.every(({ path }) => isSideFile(path))) {
-        throw new Error("Choose images that this slide does not have yet.");
+        throw new Error(t("Choose images that this slide does not have yet."));
       }
-      return startUpload({
-        formId,
-        slideId: slide.id,
-        chosen: wanted,
-        ...fileOptions(value),
-      });
+      const to = { id: slide.id, accession_number: slide.accession_number, additionId };
+      await startUpload({ userId, to, chosen: wanted, ...fileOptions(value) });
+      choice.remove(chosen);
     },
     onSuccess: onClose,
   });
   const checking = held.isLoading || add.isPending;
   return (
-    <Dialog title={`Add fields to ${slide.accession_number}`} onClose={onClose}>
+    <Dialog
+      title={t("Add fields to {{slide}}", { slide: slide.accession_number })}
+      onClose={onClose}
+    >
       <Form onSubmit={add.mutate}>
-        <FileChoice chosen={chosen} setChosen={setChosen} />
+        <FileChoice choice={choice} />
         {fresh.length < chosen.length && (
           <label>
-            <input type="checkbox" name="skipHeld" defaultChecked /> Skip{" "}
-            {count(chosen.length - fresh.length, "file")} that this slide already has
+            <input type="checkbox" name="skipHeld" defaultChecked />{" "}
+            {t("Skip {{files}} that this slide already has", {
+              files: count(chosen.length - fresh.length, "file"),
+            })}
           </label>
         )}
         <ErrorNotice error={add.error} />
         <div>
           <Button type="submit" variant="primary" icon={Upload} disabled={checking}>
-            {checking ? "Checking the files…" : "Upload and analyse"}
+            {checking ? t("Checking the files…") : t("Upload and analyse")}
           </Button>
         </div>
       </Form>

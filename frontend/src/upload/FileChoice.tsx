@@ -1,64 +1,65 @@
 import { X } from "lucide-react";
-import type { Dispatch, SetStateAction } from "react";
+import { t } from "../i18n";
 import { IconButton } from "../ui/Button";
 import { Checkbox, Input } from "../ui/Form";
 import { count, formatBytes } from "../ui/format";
 import { DropZone } from "./DropZone";
 import styles from "./FileChoice.module.css";
-import { addFiles, type ChosenFile, totalBytes } from "./selection";
+import { totalBytes } from "./selection";
+import type { Choice } from "./useChoice";
 
 const MOST_LISTED = 200;
 
-interface Props {
-  chosen: ChosenFile[];
-  setChosen: Dispatch<SetStateAction<ChosenFile[]>>;
-}
-
 /** The part that every upload form has: its files and how to read them. */
-export function FileChoice({ chosen, setChosen }: Props) {
+export function FileChoice({ choice }: { choice: Choice }) {
+  const { chosen } = choice;
   return (
     <>
-      <DropZone onFiles={(more) => setChosen((held) => addFiles(held, more))} />
+      <DropZone onFiles={choice.add} onPhoto={choice.addPhoto} />
       {chosen.length > 0 && (
         <div className="stack tight">
           <div className="row spread">
             <strong role="status">
               {count(chosen.length, "file")}, {formatBytes(totalBytes(chosen))}
             </strong>
-            <button type="button" className="link" onClick={() => setChosen([])}>
-              Remove all
+            <button type="button" className="link" onClick={() => choice.remove(chosen)}>
+              {t("Remove all")}
             </button>
           </div>
-          <ul className={styles.files} aria-label="Chosen files">
+          <ul className={styles.files} aria-label={t("Chosen files")}>
             {chosen.slice(0, MOST_LISTED).map((entry) => (
               <li key={entry.path}>
                 <span>{entry.path}</span>
                 <small>{formatBytes(entry.file.size)}</small>
                 <IconButton
                   icon={X}
-                  label={`Remove ${entry.path}`}
-                  onClick={() => setChosen(chosen.filter((other) => other !== entry))}
+                  label={t("Remove {{name}}", { name: entry.path })}
+                  onClick={() => choice.remove([entry])}
                 />
               </li>
             ))}
             {chosen.length > MOST_LISTED && (
-              <li className="muted">and {count(chosen.length - MOST_LISTED, "more file")}</li>
+              <li className="muted">+ {count(chosen.length - MOST_LISTED, "file")}</li>
             )}
           </ul>
         </div>
       )}
       <Input
-        label="Pixel size in µm (optional)"
+        label={t("Pixel size in µm (optional)")}
         name="pixelSize"
         inputMode="decimal"
         autoComplete="off"
-        hint="At the specimen, not the sensor. It overrides what the files and setup.toml state."
+        hint={t(
+          "At the specimen, not the sensor. It overrides what the files and setup.toml state.",
+        )}
       />
-      {chosen.some(({ path }) => /(^|\/)labels\.csv$/i.test(path)) && (
+      {chosen.some(({ path }) => /(^|\/)labels\.csv$|\.(xml|json|geojson|txt)$/i.test(path)) && (
         <Checkbox
-          label="labels.csv covers every class of this assay"
+          label={t("labels.csv covers every class of this assay")}
           name="labelsComplete"
-          hint="Tick it if a class that the file lacks is truly absent, as on a healthy slide. Its fields can then be trained on beside any others."
+          hint={t(
+            "Tick it if a class that the file lacks is truly absent, as on a healthy slide. Its fields can then be trained on beside any others.",
+          )}
         />
       )}
     </>
@@ -75,5 +76,7 @@ function pixelSizeUm(value: (name: string) => string): number | undefined {
   if (!text) return undefined;
   const size = Number(text.replace(",", "."));
   if (size > 0 && Number.isFinite(size)) return size;
-  throw new Error(`The pixel size must be a number above zero, such as 0.07, not “${text}”.`);
+  throw new Error(
+    t("The pixel size must be a number above zero, such as 0.07, not “{{text}}”.", { text }),
+  );
 }

@@ -1,61 +1,70 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { Building2, Upload } from "lucide-react";
 import { useEffect, useState } from "react";
-import { v4 as randomUuid, v5 as uuidFrom } from "uuid";
 import { useLocation } from "wouter";
 import { useMe } from "../account/me";
-import { SiteSelect } from "../account/SiteSelect";
-import { answer, api, queryClient, type Schemas } from "../api/client";
+import { obviousSite, SiteSelect } from "../account/SiteSelect";
+import type { Schemas } from "../api/client";
+import { t } from "../i18n";
 import { AssaySelect } from "../slides/AssaySelect";
-import { assaysQuery, slideQuery } from "../slides/queries";
+import { assaysQuery } from "../slides/queries";
 import { Button, ButtonLink } from "../ui/Button";
 import { ErrorNotice, Form, Input } from "../ui/Form";
 import { Page } from "../ui/Page";
 import { Placeholder, Unloaded } from "../ui/Placeholder";
+import { AccessionInput, NumberInUse } from "./AccessionInput";
 import { FileChoice, fileOptions } from "./FileChoice";
-import type { ChosenFile } from "./selection";
+import { cleanAccessionNumber } from "./scanner";
 import { startUpload } from "./uploads";
+import { remember, remembered, useChoice } from "./useChoice";
+
+function useRemembered(name: string, initial = "") {
+  const [value, setValue] = useState(remembered(name) ?? initial);
+  useEffect(() => remember(name, value), [name, value]);
+  return [value, setValue] as const;
+}
 
 export function NewSlide() {
-  const { sites } = useMe();
+  const { id: userId, sites } = useMe();
   const assays = useQuery(assaysQuery);
   const [, navigate] = useLocation();
-  const [formId] = useState(() => randomUuid());
-  const [chosen, setChosen] = useState<ChosenFile[]>([]);
+  const choice = useChoice();
+  const [number, setNumber] = useRemembered("accession");
+  const [patient, setPatient] = useRemembered("patient");
+  const [assay, setAssay] = useRemembered("assay");
+  const [site, setSite] = useRemembered("site", obviousSite(sites, false)?.id);
   useEffect(() => {
     // The viewer comes next, and the link is idle while the form is being filled in.
-    void import("../viewer/Stage");
+    import("../viewer/Stage").catch(() => undefined);
   }, []);
 
   const create = useMutation({
     mutationFn: async (value: (name: string) => string) => {
-      if (!chosen.length) throw new Error("Choose the slide’s images first.");
-      const request = { formId, chosen, ...fileOptions(value) };
-      const details = {
-        site: value("site"),
+      const { chosen } = choice;
+      const to = {
+        site,
         assay: value("assay") as Schemas["AssayEnum"],
-        accession_number: value("accession").trim(),
+        accession_number: cleanAccessionNumber(number),
+        patient_code: patient.trim(),
       };
-      const id = uuidFrom(JSON.stringify(details), formId);
-      const slide = await answer(api.POST("/api/v1/slides/", { body: { id, ...details } }));
-      await startUpload({ ...request, slideId: id });
-      // Its page can then show the upload even if the link drops now.
-      queryClient.setQueryData(slideQuery(id).queryKey, { ...slide, state: "uploading" });
-      return id;
+      if (!to.accession_number) throw new Error(t("Enter the accession number first."));
+      if (!chosen.length) throw new Error(t("Choose the slide’s images first."));
+      const slideId = await startUpload({ userId, to, chosen, ...fileOptions(value) });
+      choice.remove(chosen);
+      return slideId;
     },
   });
 
-  const [onlySite, secondSite] = sites;
-  if (!onlySite) {
+  if (!sites.length) {
     return (
-      <Placeholder icon={Building2} title="You belong to no site">
-        A slide belongs to a site. Ask an admin to give you a role at yours.
+      <Placeholder icon={Building2} title={t("You belong to no site")}>
+        {t("A slide belongs to a site. Ask an admin to give you a role at yours.")}
       </Placeholder>
     );
   }
-  if (!assays.data) return <Unloaded what="the form" query={assays} />;
+  if (!assays.data) return <Unloaded what={t("the form")} query={assays} />;
   return (
-    <Page title="New slide" width="narrow">
+    <Page title={t("New slide")} width="narrow">
       <div className="card padded">
         <Form
           onSubmit={(value) =>
@@ -65,30 +74,31 @@ export function NewSlide() {
           }
         >
           <div className="row">
-            <Input
-              label="Accession number"
-              name="accession"
-              hint="Never a patient’s name."
-              maxLength={100}
-              autoComplete="off"
-              autoFocus
-              required
+            <AccessionInput value={number} onChange={setNumber} />
+            <AssaySelect
+              value={assay || assays.data[0]?.name}
+              onChange={(event) => setAssay(event.target.value)}
             />
-            <AssaySelect />
-            {secondSite ? (
-              <SiteSelect sites={sites} simulated={false} />
-            ) : (
-              <input type="hidden" name="site" value={onlySite.id} />
+            {sites.length > 1 && (
+              <SiteSelect sites={sites} simulated={false} value={site} onChange={setSite} />
             )}
           </div>
-          <FileChoice chosen={chosen} setChosen={setChosen} />
+          <NumberInUse typed={number} site={site} />
+          <FileChoice choice={choice} />
+          <Input
+            label={t("Patient code (optional)")}
+            value={patient}
+            onChange={(event) => setPatient(event.target.value)}
+            maxLength={100}
+            autoComplete="off"
+          />
           <ErrorNotice error={create.error} />
           <div className="row">
             <Button type="submit" variant="primary" icon={Upload} disabled={create.isPending}>
-              {create.isPending ? "Checking the files…" : "Upload and analyse"}
+              {create.isPending ? t("Checking the files…") : t("Upload and analyse")}
             </Button>
             <ButtonLink href="/slides" variant="quiet">
-              Cancel
+              {t("Cancel")}
             </ButtonLink>
           </div>
         </Form>

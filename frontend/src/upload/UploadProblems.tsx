@@ -1,6 +1,7 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { Archive, CircleX } from "lucide-react";
 import { answer, api } from "../api/client";
+import { t } from "../i18n";
 import { JobAction } from "../jobs/JobAction";
 import {
   fieldsQuery,
@@ -32,7 +33,7 @@ export function UploadProblems({ slideId }: { slideId: string }) {
     cause.includes(name) ? cause : `${name}: ${cause}`;
   const problems = new Set([
     ...sessions.flatMap(({ problems }) =>
-      problems.map((it) => named(it.file_name || "Reading the upload", it.message)),
+      problems.map((it) => named(it.file_name || t("Reading the upload"), it.message)),
     ),
     // A session already tells of the jobs that read and store its files.
     ...stoppedJobs
@@ -50,14 +51,14 @@ export function UploadProblems({ slideId }: { slideId: string }) {
       {problems.size > 0 && (
         <Notice tone="danger" icon={CircleX} title={count(problems.size, "problem")} foldable>
           <div className={styles.problems}>
-            <ul aria-label="Problems" tabIndex={0}>
+            <ul aria-label={t("Problems")} tabIndex={0}>
               {[...problems].map((problem) => (
                 <li key={problem}>{problem}</li>
               ))}
             </ul>
             {stoppedJobs.length > 0 && (
               <JobAction action="retry" jobIds={stoppedJobs.map((job) => job.id)}>
-                {`Retry ${count(stoppedJobs.length, "job")}`}
+                {t("Retry {{jobs}}", { jobs: count(stoppedJobs.length, "job") })}
               </JobAction>
             )}
             <Dismiss sessions={sessions.filter((session) => failedFiles(session).length)} />
@@ -66,11 +67,13 @@ export function UploadProblems({ slideId }: { slideId: string }) {
       )}
       {dismissed.length > 0 && (
         <details className={styles.dismissed}>
-          <summary>{count(dismissed.length, "dismissed file")}, not searched</summary>
+          <summary>
+            {t("{{files}}, not searched", { files: count(dismissed.length, "dismissed file") })}
+          </summary>
           <ul className="plain-list" tabIndex={0}>
             {dismissed.map(({ id, name, reason, dismissed_by, dismissed_at }) => (
               <li key={id}>
-                {named(name, reason)} (dismissed by {dismissed_by}
+                {named(name, reason)} ({t("dismissed by {{user}}", { user: dismissed_by ?? "" })}
                 {dismissed_at && `, ${formatTime(dismissed_at)}`})
               </li>
             ))}
@@ -79,7 +82,7 @@ export function UploadProblems({ slideId }: { slideId: string }) {
       )}
       {ignored.length > 0 && (
         <small className={styles.ignored}>
-          Left out, since Hemolux does not read them: {ignored.join(", ")}
+          {t("Left out, since Hemolux does not read them:")} {ignored.join(", ")}
         </small>
       )}
     </>
@@ -102,7 +105,10 @@ function Dismiss({ sessions }: { sessions: Session[] }) {
   if (!sessions.length) return null;
 
   const files = count(sessions.flatMap(failedFiles).length, "file");
-  const question = `Let the slide’s result do without ${files}? This stays on record, with your name.`;
+  const question = t(
+    "Let the slide’s result do without {{files}}? This stays on record, with your name.",
+    { files },
+  );
   return (
     <div className="row">
       <Button
@@ -110,7 +116,7 @@ function Dismiss({ sessions }: { sessions: Session[] }) {
         disabled={dismiss.isPending}
         onClick={() => confirm(question) && dismiss.mutate()}
       >
-        Dismiss {files}
+        {t("Dismiss {{files}}", { files })}
       </Button>
       <ErrorNotice error={dismiss.error} />
     </div>

@@ -6,7 +6,7 @@ export interface ChosenFile {
 
 /** The server groups images into fields once it has these. */
 export function isSideFile(name: string): boolean {
-  return /\.(csv|toml)$/i.test(name);
+  return /\.(csv|toml|xml|json|geojson|txt|names|ya?ml)$/i.test(name);
 }
 
 const naturalOrder = new Intl.Collator("en", { numeric: true });

@@ -2,6 +2,7 @@ import { sha256 } from "@noble/hashes/sha2.js";
 import { bytesToHex } from "@noble/hashes/utils.js";
 import { answer, api, ApiError } from "../api/client";
 import { backOffMs, sleep } from "../api/timing";
+import { t } from "../i18n";
 import type { Session } from "../slides/queries";
 import { isSideFile } from "./selection";
 
@@ -9,7 +10,7 @@ const PARALLEL_CHUNKS = 3;
 /** Each further attempt is allowed this much longer, so that even the slowest link gets through. */
 const ATTEMPT_MS = 60_000;
 const HASHED_BYTES = 2 * 1024 * 1024;
-const UNREADABLE = "moved or changed on this device since being chosen.";
+const UNREADABLE = t("moved or changed on this device since being chosen.");
 
 interface Observer {
   signal: AbortSignal;
@@ -18,7 +19,7 @@ interface Observer {
 }
 
 /** Repeats a request for as long as it is only the link or the login that fails. */
-async function persist<Data>(
+export async function persist<Data>(
   request: (signal: AbortSignal) => Promise<Data>,
   { signal, onLink }: Observer,
 ): Promise<Data> {
@@ -30,8 +31,7 @@ async function persist<Data>(
       onLink(true);
       return data;
     } catch (error) {
-      // An expired login brings up the sign-in form, and the upload waits behind it.
-      if (!(error instanceof ApiError && (error.transient || error.status === 401))) throw error;
+      if (!(error instanceof ApiError && error.passing)) throw error;
       onLink(false);
       await sleep(backOffMs(failures));
     }
@@ -77,16 +77,12 @@ function* missingChunks(session: Session, files: ReadonlyMap<string, File>) {
   }
 }
 
-/** Sends whatever the server says is missing, so it is safe to call again after any failure. */
+/** Sends whatever the server has said is missing. */
 export async function transfer(
-  id: string,
+  session: Session,
   files: ReadonlyMap<string, File>,
   observer: Observer,
 ): Promise<void> {
-  const session = await persist(
-    (signal) => answer(api.GET("/api/v1/sessions/{id}/", { params: { path: { id } }, signal })),
-    observer,
-  );
   let sentBytes = session.files.reduce((sum, file) => sum + file.received_bytes, 0);
   observer.onSent(sentBytes);
 

@@ -1,0 +1,19 @@
+import { CircleDashed, CircleMinus, CirclePlus, Eye, Siren } from "lucide-react";
+import type { Schemas } from "../api/client";
+import { t } from "../i18n";
+import type { Status } from "../ui/Status";
+
+export const CALLS: Record<Schemas["SlideResult"]["call"], Status> = {
+  positive: { tone: "finding", icon: CirclePlus, title: t("Positive") },
+  negative: { tone: "neutral", icon: CircleMinus, title: t("Negative") },
+  insufficient: { tone: "caution", icon: CircleDashed, title: t("Insufficient") },
+  needs_review: { tone: "caution", icon: Eye, title: t("Needs review") },
+};
+
+export const STATUSES: Record<Schemas["Report"]["status"], string> = {
+  provisional: t("Provisional"),
+  signed: t("Signed"),
+  amended: t("Amended"),
+};
+
+export const SEVERE: Status = { tone: "danger", icon: Siren, title: t("Severe") };
