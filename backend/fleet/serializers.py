@@ -31,7 +31,7 @@ class LitRunningSerializer(RunningSerializer):
         allow_null=True,
         help_text="The wanted model's pattern, on this microscope's own array",
     )
-    fit = serializers.CharField(source="wanted.light.summary", allow_null=True)
+    fit = serializers.CharField(source="wanted.fit_note")
 
 
 class FleetMicroscopeSerializer(serializers.ModelSerializer[Microscope]):

@@ -31,6 +31,14 @@ def fit_of(model: Model, microscope: Microscope) -> Fit:
     )
 
 
+def keeps_calibration(model: Model, microscope: Microscope | None) -> bool:
+    """On a fit that is only fair, false findings can rise several-fold above the card's."""
+    if not (microscope and model.pattern):
+        return True
+    fit = fit_of(model, microscope)
+    return not fit.refusal and (fit.light is None or fit.light.verdict == "good")
+
+
 @lru_cache(maxsize=256)
 def _fit(model_path: Path, description_json: str) -> Fit:
     """Cached, since the fleet page asks this of every microscope every few seconds."""
@@ -62,4 +70,7 @@ def _pattern_fit(pattern: Pattern, instrument: Description) -> Fit:
         )
     except InputError as error:
         return Fit(refusal=f"The pattern cannot be mapped: {str(error).removesuffix('.')}.")
-    return Fit(refusal=light.summary) if light.verdict == "poor" else Fit(light, note=light.summary)
+    if light.verdict == "poor":
+        return Fit(refusal=light.summary)
+    caution = " Its slides get no automatic call." if light.verdict == "fair" else ""
+    return Fit(light, note=light.summary + caution)

@@ -28,6 +28,7 @@ class Wanted:
     light: MappedPattern | None = None
     # Why a nearer or newer deployment is not the one.
     passed_over: str = ""
+    fit_note: str = ""
 
 
 class Plan:
@@ -46,7 +47,7 @@ class Plan:
             for deployment in self._newest_first[assay, place]:
                 fit = fit_of(deployment.model, microscope)
                 if not fit.refusal:
-                    return Wanted(deployment.model, deployment, fit.light, passed_over)
+                    return Wanted(deployment.model, deployment, fit.light, passed_over, fit.note)
                 passed_over = passed_over or f"{deployment.model.name}: {fit.refusal}"
         return Wanted(self._starters[assay], passed_over=passed_over)
 

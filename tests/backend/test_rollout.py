@@ -6,6 +6,7 @@ from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from backend.microscopes.models import Microscope
+from backend.registry.fit import keeps_calibration
 from backend.registry.rollout import acknowledge, deployment_revision, wanted_models
 from hardware_agent.drivers.interfaces import Sensor
 from hardware_agent.instrument.description import Description
@@ -97,6 +98,15 @@ def test_a_pattern_is_mapped_onto_each_array_and_refused_where_it_cannot_be(
     [lit] = [led for led, level in zip(light["lights"], light["drive"][0], strict=True) if level]
     assert len(light["lights"]) == 15 * 15 * 3
     assert (lit["na_x"], lit["na_y"]) == pytest.approx((0.3, 0), abs=0.02)
+
+
+def test_a_fair_fit_deploys_but_loses_the_slide_calibration(site, manager, patterned):
+    own = described(manager, site, "Own")
+    shifted = described(manager, site, "Shifted", "rings:1@0,8@0.38,8@0.6")
+    assert deploy(manager, patterned, own, shifted).status_code == 201
+    assert "no automatic call" in thick(manager, shifted)["fit"]
+    model = wanted_models(own)["thick"].model
+    assert [keeps_calibration(model, each) for each in (own, shifted, None)] == [True, False, True]
 
 
 def test_optics_that_do_not_suit_are_refused(site, manager):

@@ -21,7 +21,7 @@ from tests.support.waiting import wait_for
 # The model is trained on the first of these arrays, and has never seen the second.
 ARRAYS = {
     "Rings": "rings:1@0,8@0.33,8@0.55,12@0.643",
-    "Matrix": "matrix:21x21:4mm:45mm",
+    "Matrix": "matrix:32x32:4mm:60mm",
 }
 FILM = {"film": "thin", "size_px": 384, "infected_share": 0.4}
 
@@ -177,7 +177,7 @@ def test_a_model_reaches_two_arrays_and_a_roll_back_reaches_one_that_was_offline
     }
     assert live_then == {"Rings": first, "Matrix": second}
     matrix.get_by_role("link", name="Matrix").click()
-    expect(page.get_by_role("img", name="of 441 LEDs lit")).to_have_count(2)
+    expect(page.get_by_role("img", name="of 1,024 LEDs lit")).to_have_count(2)
     expect(page.get_by_role("img", name="Focus, day by day")).to_be_visible()
     expect(page.get_by_role("group", name="Events")).to_contain_text("Rolled back")
     expect_accessible(page)
