@@ -140,6 +140,7 @@ SPECTACULAR_SETTINGS = {
         "ClassKind": "backend.labels.models.ClassKind",
         "LabelSource": "backend.labels.models.LabelSource",
         "RolloutState": "backend.fleet.standing.RolloutState",
+        "ReportStatus": "backend.reports.models.ReportStatus",
         "FieldState": "backend.analysis.models.FieldState",
         "SlideState": "backend.analysis.states.SlideState",
     },
