@@ -88,10 +88,14 @@ def _is_object(label: CurrentLabel) -> bool:
 
 
 def _standing(finding: Any, label: CurrentLabel | None, healthy: Collection[str]) -> Standing:
-    if label is None:
+    # Labels in a technician's upload are no expert's verdict.
+    if label is None or not label.by_expert:
         return Standing.UNREVIEWED
     if label.verdict == Verdict.UNSURE:
         return Standing.UNSURE
-    # Naming another stage accepts an infected cell, and calling it healthy rejects it.
-    agrees = (label.class_name in healthy) == (finding.class_name in healthy)
-    return Standing.ACCEPTED if label.verdict == Verdict.CONFIRMED and agrees else Standing.REJECTED
+    if label.verdict != Verdict.CONFIRMED:
+        return Standing.REJECTED
+    # Naming another stage accepts an infected cell. One that the model called healthy, it missed.
+    if (label.class_name in healthy) == (finding.class_name in healthy):
+        return Standing.ACCEPTED
+    return Standing.ADDED if finding.class_name in healthy else Standing.REJECTED

@@ -1,6 +1,7 @@
 import pytest
 
 from backend.analysis.models import Analysis, Crop, Finding
+from backend.labels.models import Label
 from backend.slides.models import Field
 from tests.support.labelling import changed, new_label, save, verdict_on
 from tests.support.service import member, run_jobs, smear
@@ -55,6 +56,18 @@ def test_each_cell_stands_as_its_label_says(expert, slide):
     save(expert, changed(accepted, verdict="artefact"), changed(accepted, verdict="rejected"))
     disputed = gallery(expert, slide, standing="unsure")
     assert [side["verdict"] for side in disputed["labels"]] == ["artefact", "rejected"]
+
+
+def test_a_parasite_that_the_model_called_healthy_counts_as_added(expert, slide):
+    [cell] = gallery(expert, slide, classes="white_cell")["cells"]
+    save(expert, verdict_on(cell["finding"], class_name="parasite"))
+    assert places(expert, slide, standing="added") == [250]
+
+
+def test_a_technicians_labels_leave_a_finding_to_be_judged(expert, slide):
+    save(expert, verdict_on(gallery(expert, slide)["cells"][0]["finding"]))
+    Label.objects.update(by_expert=False)
+    assert gallery(expert, slide)["counts"] == {"unreviewed": 2}
 
 
 def test_a_finding_shows_the_microscopes_crop_until_its_pixels_arrive(expert, slide):

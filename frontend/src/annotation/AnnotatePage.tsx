@@ -183,6 +183,7 @@ export function AnnotatePage({ slide, fields }: SlideProps) {
               key={field.id}
               {...{ workspace, field, capture, drawnClass }}
               viewport={picture.viewport}
+              onSweep={() => select(undefined)}
               unjudged={findings.all.filter(
                 (it) => it.score >= (analysis?.model.threshold ?? 0) && !labelOf(it),
               )}

@@ -75,7 +75,13 @@ export function CellGrid({ cells, current, ticked, addressOf, onStep, onTick, on
             onClick={(event) => onClick(event, cell, index)}
             onDoubleClick={onOpen}
           >
-            <img src={addressOf(cell)} alt="" draggable={false} />
+            <img
+              src={addressOf(cell)}
+              alt=""
+              draggable={false}
+              loading="lazy"
+              fetchPriority="low"
+            />
             <span data-tick aria-hidden>
               <span>{ticked.has(id) && <Check />}</span>
             </span>

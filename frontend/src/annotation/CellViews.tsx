@@ -51,7 +51,7 @@ export function CellPicture({ address, title }: { address: string; title: string
   return (
     <div className={styles.picture} data-ticked>
       {/* A new element, or the last cell would stay in sight while this one is being judged. */}
-      <img key={address} src={address} alt={title} decoding="sync" />
+      <img key={address} src={address} alt={title} decoding="sync" fetchPriority="high" />
     </div>
   );
 }

@@ -24,6 +24,7 @@ interface Props {
   drawnClass: string;
   /** The findings at the threshold that have no verdict. */
   unjudged: Finding[];
+  onSweep: () => void;
 }
 
 /** Records what was searched, and for which classes the field is fully labelled. */
@@ -46,6 +47,7 @@ export function FieldProgress({ workspace, field, capture, viewport, ...props }:
     const screen = { width: width * zoom, height: height * zoom };
     const next = nextUnsearched(capture, screen, counts ? [...searched, area] : searched);
     setSweptOut(!next);
+    props.onSweep();
     if (next) map.jumpTo(next, Math.min(map.resolution, COARSEST_SEARCH));
   }
 

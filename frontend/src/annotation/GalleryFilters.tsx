@@ -1,3 +1,4 @@
+import type { ReactNode } from "react";
 import { t } from "../i18n";
 import type { Field } from "../slides/queries";
 import { formatNumber, heading } from "../ui/format";
@@ -20,9 +21,10 @@ interface Props {
   classes: string[];
   fields: Field[];
   onChange: (change: GalleryFilter) => void;
+  children: ReactNode;
 }
 
-export function GalleryFilters({ filter, counts, classes, fields, onChange }: Props) {
+export function GalleryFilters({ filter, counts, classes, fields, onChange, children }: Props) {
   const total = Object.values(counts).reduce((sum, each) => sum + each, 0);
   const standings = [undefined, ...(Object.keys(STANDINGS) as Standing[])].map((verdict) => ({
     title: verdict ? STANDINGS[verdict] : t("All"),
@@ -79,6 +81,7 @@ export function GalleryFilters({ filter, counts, classes, fields, onChange }: Pr
           ? t("From score {{score}}", { score: filter.min_score })
           : t("Below the threshold too")}
       </label>
+      {children}
     </div>
   );
 }

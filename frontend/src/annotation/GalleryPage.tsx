@@ -1,5 +1,5 @@
 import { useQuery } from "@tanstack/react-query";
-import { ChevronLeft, ChevronRight, SearchX } from "lucide-react";
+import { ChevronLeft, ChevronRight, RotateCw, SearchX } from "lucide-react";
 import { useEffect, useMemo, useState } from "react";
 import { useLocation, useSearchParams } from "wouter";
 import { t } from "../i18n";
@@ -45,10 +45,12 @@ function Gallery({ workspace, fields, address }: Props) {
   const [, navigate] = useLocation();
   const { min_score: minScore, ...named } = Object.fromEntries(address);
   const filter: GalleryFilter = { ...named, min_score: minScore ? Number(minScore) : undefined };
-  const [offset, setOffset] = useState(0);
+  // The server answers with several pages at a time. These are where its answers began.
+  const [offsets, setOffsets] = useState<number[]>([]);
+  const offset = offsets.at(-1) ?? 0;
   const { order, field, min_score, class: shownClasses, verdict: standing } = filter;
   const query = { order, field, min_score, classes: shownClasses, standing, offset };
-  const { listing, cells, counts } = useGallery(workspace, query);
+  const { listing, cells, counts, isOutdated } = useGallery(workspace, query);
   const fieldsById = useMemo(() => new Map(fields.map((each) => [each.id, each])), [fields]);
 
   const here = galleryAddress(slide.id, filter);
@@ -64,7 +66,7 @@ function Gallery({ workspace, fields, address }: Props) {
   const first = index - (index % CELLS_PER_PAGE);
   const page = cells.slice(first, first + CELLS_PER_PAGE);
   const [tickedIds, setTickedIds] = useState<ReadonlySet<string>>(new Set());
-  // Only what is in sight can be judged in bulk.
+  // A verdict in bulk never reaches a page that is not shown.
   const ticked = page.filter(({ id }) => tickedIds.has(id));
   useFetchedAhead(cells.slice(index + 1, index + 1 + FETCHED_AHEAD), fieldsById, fields[0]);
 
@@ -75,7 +77,9 @@ function Gallery({ workspace, fields, address }: Props) {
     setTickedIds(new Set([...kept, ...(on ? changed : [])].map(({ id }) => id)));
   }
   function onJudged() {
-    const next = ticked.length ? page.findIndex((it) => !it.label && !tickedIds.has(it.id)) : -1;
+    const next = ticked.length
+      ? page.findIndex((it) => it.standing === "unreviewed" && !tickedIds.has(it.id))
+      : -1;
     const past = ticked.length ? first + page.indexOf(ticked.at(-1) as GalleryCell) + 1 : index + 1;
     step((next >= 0 ? first + next : past) - index);
     tick(page, false);
@@ -92,7 +96,15 @@ function Gallery({ workspace, fields, address }: Props) {
     [current?.finding ? "finding" : "label"]: current?.id,
   });
   const total = listing.data?.total ?? 0;
-  const stayed = cells.filter((cell) => !standing || cell.standing === standing).length;
+  const turnBack = () =>
+    first ? step(first - CELLS_PER_PAGE - index) : setOffsets(offsets.slice(0, -1));
+  function turnOn() {
+    // Cells that have left the filter no longer take up the server's rows.
+    const stayed = cells.filter((cell) => !standing || cell.standing === standing).length;
+    if (first + CELLS_PER_PAGE < cells.length) step(first + CELLS_PER_PAGE - index);
+    else if (stayed) setOffsets([...offsets, offset + stayed]);
+    else void listing.refetch();
+  }
   const currentField = current && fieldsById.get(current.field);
   return (
     <div className={layout.page} data-fills-window>
@@ -113,7 +125,13 @@ function Gallery({ workspace, fields, address }: Props) {
           onChange={(change) =>
             navigate(galleryAddress(slide.id, { ...filter, ...change }), { replace: true })
           }
-        />
+        >
+          {isOutdated && (
+            <Button variant="primary" icon={RotateCw} onClick={() => void listing.refetch()}>
+              {t("Show newly analysed fields")}
+            </Button>
+          )}
+        </GalleryFilters>
         {!listing.data && <Unloaded what={t("the findings")} query={listing} />}
         {listing.data && !current && (
           <Placeholder icon={SearchX} title={t("No cells match")}>
@@ -142,20 +160,13 @@ function Gallery({ workspace, fields, address }: Props) {
                 icon={ChevronLeft}
                 label={t("Previous page")}
                 disabled={!first && !offset}
-                onClick={() => (first ? step(first - CELLS_PER_PAGE - index) : setOffset(0))}
+                onClick={turnBack}
               />
               <IconButton
                 icon={ChevronRight}
                 label={t("Next page")}
                 disabled={offset + first + CELLS_PER_PAGE >= total}
-                onClick={() =>
-                  first + CELLS_PER_PAGE < cells.length
-                    ? step(first + CELLS_PER_PAGE - index)
-                    : // Cells that have left the filter no longer take up the server's rows.
-                      stayed
-                      ? setOffset(offset + stayed)
-                      : void listing.refetch()
-                }
+                onClick={turnOn}
               />
             </footer>
             <aside className={styles.panel} aria-label={t("Verdicts")}>

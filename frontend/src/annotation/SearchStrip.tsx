@@ -44,7 +44,9 @@ export function SearchStrip({ workspace, fields, current, viewport, onChoose }: 
             onClick={() => onChoose(field)}
           >
             {capture && <SearchedMap {...{ id, capture, searched, view }} />}
-            <span>{name}</span>
+            <span className={styles.name}>
+              <bdi>{name}</bdi>
+            </span>
             <span className="muted">
               {share
                 ? t("{{percent}}% searched", { percent: Math.floor(100 * share) })

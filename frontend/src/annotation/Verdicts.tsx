@@ -33,9 +33,8 @@ export function Verdicts({ workspace, cells, fallbackClass, onJudged }: Props) {
       : undefined;
 
   function decide(decision: Decision) {
-    labels.act(
-      cells.flatMap((cell) => editOf(cell, decision, healthyClasses, fallbackClass) ?? []),
-    );
+    const judge = { username: labels.user.username, healthyClasses, fallbackClass };
+    labels.act(cells.flatMap((cell) => editOf(cell, decision, judge) ?? []));
     if ("verdict" in decision || "class_name" in decision) onJudged();
   }
   const following = (names: string[], name = "") => names[names.indexOf(name) + 1] ?? "";

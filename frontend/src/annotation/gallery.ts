@@ -21,7 +21,7 @@ export function useGallery(workspace: Workspace, query: GalleryQuery) {
       const params = { path: { id: slide.id }, query };
       const gallery = await answer(api.GET("/api/v1/slides/{id}/gallery/", { params }));
       labels.listedAt(gallery.cursor);
-      return gallery;
+      return { ...gallery, analysed: slide.analysed_field_count };
     },
     staleTime: Infinity,
     gcTime: 0,
@@ -38,7 +38,9 @@ export function useGallery(workspace: Workspace, query: GalleryQuery) {
         const label =
           standingLabel(label_id ?? id, changes, listed) ?? standingLabel(id, changes, listed);
         const cell = { id, field, finding: finding ?? undefined, label };
-        return { ...cell, listedAs: standing, standing: standingOf(cell, healthyClasses) };
+        const hasChanged = changes.has(label_id ?? id) || changes.has(id);
+        const now = hasChanged ? standingOf(cell, healthyClasses) : standing;
+        return { ...cell, listedAs: standing, standing: now };
       }),
     [data, changes, listed, healthyClasses],
   );
@@ -47,7 +49,8 @@ export function useGallery(workspace: Workspace, query: GalleryQuery) {
     counts[listedAs] = (counts[listedAs] ?? 0) - 1;
     counts[standing] = (counts[standing] ?? 0) + 1;
   }
-  return { listing, cells, counts };
+  const isOutdated = data !== undefined && data.analysed !== slide.analysed_field_count;
+  return { listing, cells, counts, isOutdated };
 }
 
 /** As the server has it, for the verdicts that it has yet to hear. */
@@ -57,5 +60,6 @@ function standingOf({ finding, label }: Cell, healthyClasses: readonly string[])
   if (label.verdict !== "confirmed") return "rejected";
   if (!finding) return "added";
   const isHealthy = (name: string) => healthyClasses.includes(name);
-  return isHealthy(label.class_name) === isHealthy(finding.class_name) ? "accepted" : "rejected";
+  if (isHealthy(label.class_name) === isHealthy(finding.class_name)) return "accepted";
+  return isHealthy(finding.class_name) ? "added" : "rejected";
 }

@@ -6,11 +6,15 @@ import { BLANK, type Decision, editOf } from "./judging";
 const place = { x: 5, y: 6, width: 30, height: 30 };
 const finding = { id: "f", field: "a", class_name: "infected", score: 0.9, ...place } as Finding;
 const labelled = (content: Partial<Label>): Label => ({
-  ...{ ...BLANK, id: "l", field: "a", version: "v", x: 7, y: 7 },
+  ...{ ...BLANK, id: "l", field: "a", version: "v", author: "expert", x: 7, y: 7 },
   ...content,
 });
 const decide = (decision: Decision, label?: Label) =>
-  editOf({ id: "f", field: "a", finding, label }, decision, ["uninfected"], "ring");
+  editOf({ id: "f", field: "a", finding, label }, decision, {
+    username: "expert",
+    healthyClasses: ["uninfected"],
+    fallbackClass: "ring",
+  });
 
 test("a first verdict copies the finding's id, class and place", () => {
   expect(decide({ verdict: "rejected" })).toMatchObject({
@@ -26,6 +30,11 @@ test("accepting keeps a stage, and overrules a healthy class", () => {
     id: "l",
     after: { class_name: "infected", x: 7 },
   });
+});
+
+test("agreeing with a technician's label is recorded", () => {
+  const imported = labelled({ class_name: "ring", author: "technician" });
+  expect(decide({ verdict: "confirmed" }, imported)?.after.class_name).toBe("ring");
 });
 
 test("only a confirmed sign of disease has a species", () => {

@@ -23,12 +23,18 @@ export const BLANK: Content = {
   ...{ x: null, y: null, width: null, height: null, finding: null, deleted: false },
 };
 
-/** Undefined if it would change nothing. `fallbackClass` is for a label that names none. */
+interface Judge {
+  username: string;
+  healthyClasses: readonly string[];
+  /** For accepting a label that names no class. */
+  fallbackClass: string;
+}
+
+/** Undefined if it would only repeat the judge's own word. Agreeing with another's is a version. */
 export function editOf(
   { field, finding, label, id }: Cell,
   decision: Decision,
-  healthyClasses: readonly string[],
-  fallbackClass: string,
+  { username, healthyClasses, fallbackClass }: Judge,
 ): Edit | undefined {
   if ("deleted" in decision && !label) return undefined;
   const before: Content = label ?? { ...BLANK, ...placeOf(finding), finding: id };
@@ -45,7 +51,8 @@ export function editOf(
     after.species = after.stage = "";
   }
   const keys = Object.keys(BLANK) as (keyof Content)[];
-  if (label && !label.sides && keys.every((key) => label[key] === after[key])) return undefined;
+  const isOwn = label?.author === username && !label.sides;
+  if (isOwn && keys.every((key) => label[key] === after[key])) return undefined;
   // A verdict takes its finding's id, so that two people's verdicts on one cell meet.
   return { id: label?.id ?? id, field, before: label, after };
 }

@@ -135,7 +135,9 @@ async function send(): Promise<void> {
   try {
     for (let batch = nextBatch(); batch.length; batch = nextBatch()) {
       // Someone else may have signed in meanwhile, in another tab, and would become the author.
-      if (failures && (await queryClient.fetchQuery(meQuery))?.id !== batch[0]?.user) break;
+      if (failures && (await queryClient.fetchQuery(meQuery))?.id !== batch[0]?.user) {
+        throw new Error("Signed out");
+      }
       void record(await deliver(batch));
       failures = 0;
     }

@@ -25,7 +25,7 @@ export const SHORTCUTS = {
     redo: [["Ctrl+Shift+z", "Ctrl+y"], t("Redo")],
     deselect: [["Escape"], t("Select nothing")],
     switchView: [["g"], t("Between the gallery and the field")],
-    tickAll: [["Ctrl+a"], t("Tick the gallery’s whole page")],
+    tickAll: [["Ctrl+a"], t("Tick the rest of the gallery’s page")],
   }),
   ...group(t("Labelling"), {
     select: [["v"], t("Select and move")],
@@ -72,6 +72,10 @@ function keyOf(event: KeyboardEvent): string | undefined {
   // Many keyboards type brackets with AltGr, which also reports Ctrl and Alt.
   if (event.getModifierState("AltGraph")) return key;
   if (event.altKey) return undefined;
+  // A French keyboard's digit row types these, unless Shift is held.
+  if (/^Digit[1-57-9]$/.test(event.code) && !event.shiftKey && "&é\"'(è_ç".includes(key)) {
+    return event.code.slice(-1);
+  }
   return event.ctrlKey || event.metaKey ? `Ctrl+${event.shiftKey ? "Shift+" : ""}${key}` : key;
 }
 

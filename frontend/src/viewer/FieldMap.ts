@@ -53,8 +53,9 @@ export class FieldMap {
       minResolution: FINEST_RESOLUTION,
       maxResolution: Math.max(width, height, 200) / 200,
     });
-    const dragging = new Dragging((...press) => listeners.onPress?.(...press), (shape) =>
-      this.marks.show([...this.sets, markSet(shape ? [shape] : [], () => SELECTED)]),
+    const dragging = new Dragging(
+      (...press) => listeners.onPress?.(...press),
+      (shape) => this.marks.show([...this.sets, markSet(shape ? [shape] : [], () => SELECTED)]),
     );
     this.map = new OpenLayersMap({
       target,
@@ -85,9 +86,8 @@ export class FieldMap {
   showPictures(pictures: readonly (Tiles | undefined)[]): void {
     pictures.forEach((tiles, index) => {
       if (!this.pictures[index]) {
-        this.pictures[index] = new TilesLayer(
-          this.view.getProjection(),
-          () => this.listeners.onTileError?.(),
+        this.pictures[index] = new TilesLayer(this.view.getProjection(), () =>
+          this.listeners.onTileError?.(),
         );
         this.map.getLayers().insertAt(index, this.pictures[index]);
       }
