@@ -5,14 +5,13 @@ import numpy as np
 from hemolux.optics.capture import Capture
 from hemolux.progress import OnProgress, Progress
 from hemolux.reconstruct.dpc.half_pupils import solve_half_pupils
+from hemolux.reconstruct.dpc.rows import fill
 from hemolux.reconstruct.dpc.settings import HALVES, DpcSettings, checked_stacks
 from hemolux.reconstruct.dpc.single_leds import solve_single_leds, survey
-from hemolux.reconstruct.led_stack import Frames, LedStack, thinned
+from hemolux.reconstruct.led_stack import LedStack
 from hemolux.reconstruct.result import Note, Reconstruction, Region, Waves, empty_waves
 
 MARGIN_PX = 64
-# Rows that are turned into waves at once, so that they stay in the cache.
-BAND_ROWS = 32
 ASSUMED_ORDER = Note(
     "half_pupil_order",
     "No frames.csv gives the light, so the four frames were taken as the half pupils at +y, −y, "
@@ -31,8 +30,7 @@ def reconstruct_region(
     defocuses = []
     for stack, wave, phase in zip(stacks, waves, phases, strict=True):
         solved, defocus_um = _solve(stack, area, settings, on_progress)
-        np.subtract(solved[0][region.within(area)], np.median(thinned(solved[0])), out=phase)
-        _fill(wave, phase, solved[1][region.within(area)])
+        fill(wave, phase, solved, area, region)
         defocuses.append(defocus_um)
     notes = [ASSUMED_ORDER] * (not capture.lights) + [FOCUS_UNSURE] * (None in defocuses)
     return Reconstruction(
@@ -49,7 +47,7 @@ def reconstruct_region(
 
 def _solve(
     stack: LedStack, area: Region, settings: DpcSettings, on_progress: OnProgress
-) -> tuple[tuple[Frames, ...], float | None]:
+) -> tuple[Waves, float | None]:
     if len(stack.frames) == HALVES:
         solved = solve_half_pupils(stack, area, settings)
         on_progress(Progress("solving", HALVES, HALVES))
@@ -62,12 +60,3 @@ def _solve(
     return solve_single_leds(
         stack, area, settings, leds, defocus_um or 0.0, after_frame
     ), defocus_um
-
-
-def _fill(wave: Waves, phase: Frames, departure: Frames) -> None:
-    for top in range(0, len(wave), BAND_ROWS):
-        band = slice(top, top + BAND_ROWS)
-        # The solve is linear in intensity, which this undoes for dark features.
-        amplitude = np.sqrt(np.maximum(1 + 2 * departure[band], 0))
-        np.multiply(np.cos(phase[band]), amplitude, out=wave[band].real)
-        np.multiply(np.sin(phase[band]), amplitude, out=wave[band].imag)

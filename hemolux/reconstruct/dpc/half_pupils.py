@@ -12,6 +12,7 @@ from numba import njit
 from numpy.typing import NDArray
 from scipy import fft
 
+from hemolux.reconstruct.dpc.rows import bands, transform_shape
 from hemolux.reconstruct.dpc.settings import (
     AMPLITUDE_REGULARISATION,
     CENTROID,
@@ -30,13 +31,18 @@ _compiled = njit(cache=True, fastmath=True, nogil=True, error_model="numpy")
 _f = np.float32
 
 
-def solve_half_pupils(stack: LedStack, area: Region, settings: DpcSettings) -> tuple[Frames, ...]:
-    """The phase, and the amplitude's departure from 1."""
+def solve_half_pupils(stack: LedStack, area: Region, settings: DpcSettings) -> Waves:
+    """The spectrum of each row of the phase, and of the amplitude less 1."""
     order = opposite_pairs(stack)
     frames = tuple(stack.read(area, order))
-    shape = tuple(fft.next_fast_len(length, real=True) for length in (area.height, area.width))
-    contrasts = np.zeros((3, *shape), np.float32)
-    _contrasts(frames, np.array([1 / stack.level_of(frame) for frame in frames], _f), contrasts)
+    shape = transform_shape(area)
+    scales = np.array([1 / stack.level_of(frame) for frame in frames], _f)
+    spectra = np.empty((3, shape[0], shape[1] // 2 + 1), np.complex64)
+    spectra[:, area.height :] = 0
+    for band in bands(area.height):
+        contrasts = np.zeros((3, band.stop - band.start, shape[1]), np.float32)
+        _contrasts(tuple(frame[band] for frame in frames), scales, contrasts)
+        spectra[:, band] = fft.rfft(contrasts)
 
     filled = np.hypot(*stack.angles.T).mean() / CENTROID / stack.objective_na
     filled = 1.0 if filled > FILLS_PUPIL else filled
@@ -50,12 +56,11 @@ def solve_half_pupils(stack: LedStack, area: Region, settings: DpcSettings) -> t
     columns = columns[columns < 2 * reach]
 
     # Columns beyond twice the NA hold only noise, and are not transformed.
-    spectra = fft.rfft(contrasts)
     passed = spectra[..., : len(columns)]
     in_place(fft.fft, passed, axis=1)
     _invert(spectra, tables, rows.astype(_f), columns.astype(_f), _f(settings.regularisation))
     in_place(fft.ifft, passed[:2], axis=1)
-    return tuple(fft.irfft(spectra[:2], shape[1])[:, : area.height, : area.width])
+    return spectra[:2]
 
 
 def _transfer_tables(directions: NDArray[np.float64], filled: float) -> Frames:

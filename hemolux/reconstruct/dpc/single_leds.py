@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 from scipy import fft
 
 from hemolux.errors import InputError
+from hemolux.reconstruct.dpc.rows import transform_shape
 from hemolux.reconstruct.dpc.settings import (
     AMPLITUDE_REGULARISATION,
     FEWEST_BRIGHT_LEDS,
@@ -14,7 +15,7 @@ from hemolux.reconstruct.dpc.settings import (
 )
 from hemolux.reconstruct.fpm.focus import find_defocus_um
 from hemolux.reconstruct.fpm.spectra import bright_leds, some_of
-from hemolux.reconstruct.led_stack import Frames, LedStack
+from hemolux.reconstruct.led_stack import LedStack
 from hemolux.reconstruct.result import Region, Waves
 
 SAMPLE_PX = 192
@@ -48,9 +49,9 @@ def solve_single_leds(
     leds: NDArray[np.intp],
     defocus_um: float,
     after_frame: Callable[[int], None],
-) -> tuple[Frames, ...]:
-    """The phase, and the amplitude's departure from 1. One frame is held at a time."""
-    shape = tuple(fft.next_fast_len(length, real=True) for length in (area.height, area.width))
+) -> Waves:
+    """The spectrum of each row of the phase, and of the amplitude less 1."""
+    shape = transform_shape(area)
     rows = (fft.fftfreq(shape[0]) / stack.cycles_per_px).astype(np.float32)[:, None]
     columns = (fft.rfftfreq(shape[1]) / stack.cycles_per_px).astype(np.float32)
     columns = columns[columns < 2 * stack.objective_na]
@@ -79,10 +80,6 @@ def solve_single_leds(
     phase_power += settings.regularisation * len(leds)
     amplitude_power += AMPLITUDE_REGULARISATION * len(leds)
     determinant = phase_power * amplitude_power - np.abs(cross) ** 2
-    return tuple(
-        fft.irfft2(solved / determinant, shape)[: area.height, : area.width]
-        for solved in (
-            amplitude_power * phase_pull - cross * amplitude_pull,
-            phase_power * amplitude_pull - cross.conj() * phase_pull,
-        )
-    )
+    phase = amplitude_power * phase_pull - cross * amplitude_pull
+    amplitude = phase_power * amplitude_pull - cross.conj() * phase_pull
+    return fft.ifft(np.array([phase, amplitude]) / determinant, axis=1)

@@ -8,7 +8,7 @@ import numpy as np
 from scipy import fft
 
 from hemolux.errors import InputError
-from hemolux.reconstruct.fpm.disagreements import check_brightness, geometry_notes
+from hemolux.reconstruct.fpm.disagreements import brightness_notes, geometry_notes
 from hemolux.reconstruct.fpm.focus import find_defocus_um
 from hemolux.reconstruct.fpm.instrument import Grid, Instrument
 from hemolux.reconstruct.fpm.rims import FEWEST_LEDS, Placement, Rims, points_of
@@ -97,17 +97,14 @@ def calibrate(
     from_middle_px = centre_of(tile) - centre_of(Region.of(stack.capture))
     placed = placement.of(points)
     seen = replace(stated, radius=seen_radius, positions=np.stack([placed.imag, placed.real], 1))
-    start = (
-        seen if rims and settings.calibrate_leds else stated.moved_by(from_middle_px, grid)
-    )
-    check_brightness(frames, start, grid)
+    start = seen if rims and settings.calibrate_leds else stated.moved_by(from_middle_px, grid)
 
-    notes, colour = [], f"At {stack.wavelength_nm:g} nm,"
+    notes, colour = brightness_notes(frames, start, grid), f"At {stack.wavelength_nm:g} nm,"
     if settings.defocus_um is None:
         defocus_um = _defocus_um(frames, start, grid, depths=10)
         start = replace(start, defocus_um=defocus_um or 0.0)
         if defocus_um is None:
-            message = "the frames show no clear focus, so none was applied. Refocus by eye."
+            message = "the frames show no clear focus, so none was applied. Try giving defocus_um."
             notes.append(Note("focus_unsure", f"{colour} {message}"))
     sweeps = settings.sweeps * (CARE if len(ranked) > 1 else 1)
     careful = settings.model_copy(update={"sweeps": sweeps})

@@ -7,6 +7,7 @@ import numpy as np
 
 from hemolux.errors import InputError
 from hemolux.reconstruct.fpm.instrument import Grid, Instrument
+from hemolux.reconstruct.fpm.lighting import BRIGHT_SHARE, DEAD_SHARE, NEAR_RIM
 from hemolux.reconstruct.fpm.rims import points_of
 from hemolux.reconstruct.led_stack import Frames
 from hemolux.reconstruct.result import Note
@@ -15,19 +16,22 @@ from hemolux.reconstruct.result import Note
 RADIUS_SHARE, SPACING_SHARE, TURN_DEGREES, SHIFT, STRAY = 0.04, 0.04, 2.0, 0.08, 0.1
 
 
-def check_brightness(frames: Frames, instrument: Instrument, grid: Grid) -> None:
-    """Refuse frames that are dark where the geometry puts their LEDs well inside the pupil."""
-    stack, means = grid.stack, frames.mean(axis=(1, 2))
-    reach = np.hypot(*instrument.positions.T)
-    inside = np.flatnonzero(reach <= max(0.8 * instrument.radius, reach.min()))
-    dark = inside[means[inside] < 0.2 * instrument.bright_level]
-    if len(dark) > len(inside) / 3:
+def brightness_notes(frames: Frames, instrument: Instrument, grid: Grid) -> list[Note]:
+    """Frames that are dark with their LEDs well inside the pupil: dead LEDs, or a wrong order."""
+    stack, shares = grid.stack, frames.mean(axis=(1, 2)) / instrument.bright_level
+    reach = np.hypot(*instrument.positions.T) / instrument.radius
+    inside = np.flatnonzero(reach <= max(1 - NEAR_RIM, reach.min()))
+    dark = inside[shares[inside] < DEAD_SHARE]
+    if not len(dark):
+        return []
+    numbers = ", ".join(str(stack.frames[led] + 1) for led in dark[:10])
+    if len(dark) > len(inside) / 3 or (shares[reach > 1 + NEAR_RIM] > BRIGHT_SHARE).any():
         raise InputError(
-            f"{stack.capture.name}: {len(dark)} of the {len(inside)} frames that frames.csv puts "
-            f"well inside objective_na = {stack.objective_na:g} are dark, such as frame "
-            f"{stack.frames[dark[0]] + 1}. Check that its rows are in the order of the frames, "
-            "and that any exposure_ms is right."
+            f"{stack.capture.name}: frames.csv puts the LEDs of these frames well inside "
+            f"objective_na = {stack.objective_na:g}, but they are dark: {numbers}. Check that its "
+            "rows are in the order of the frames, and that any exposure_ms is right."
         )
+    return [Note("led_dead", f"These frames should be bright, and were left out: {numbers}.")]
 
 
 def geometry_notes(

@@ -9,14 +9,13 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-import numpy as np
-from scipy import ndimage
-from skimage.registration import phase_cross_correlation
+from scipy import fft
 from threadpoolctl import threadpool_limits
 
 from hemolux.optics.capture import Capture
 from hemolux.progress import OnProgress, Progress
 from hemolux.reconstruct.fpm.calibration import Calibration, by_detail, calibrate
+from hemolux.reconstruct.fpm.levelling import clear_level, colour_shift_px, levelled
 from hemolux.reconstruct.fpm.settings import FpmSettings, upsampling_for
 from hemolux.reconstruct.fpm.solver import solve_tile
 from hemolux.reconstruct.fpm.tiles import Mosaic, SpooledFrames, Tiling
@@ -27,9 +26,6 @@ USUAL_TILE_PX, LARGEST_TILE_PX = 128, 512
 SMALLEST_PUPIL_PX = 14
 MOST_THREADS = 8
 POOR_RESIDUAL = 0.2
-# The share of a detailed tile that is taken to be clear.
-CLEAR_SHARE = 0.15
-LARGEST_COLOUR_SHIFT_PX = 12
 
 
 class _Piece(NamedTuple):
@@ -48,7 +44,7 @@ def reconstruct_region(
     colours = _Colours(tiling, settings, upsampling, len(stacks), on_progress)
     # The middle colour goes first, and the others are laid over it.
     order = sorted(range(len(stacks)), key=lambda colour: colour != len(stacks) // 2)
-    with TemporaryDirectory() as scratch, threadpool_limits(1, user_api="blas"):
+    with TemporaryDirectory() as scratch, threadpool_limits(1, user_api="blas"), fft.set_workers(1):
         calibrations = {at: colours.solve(stacks[at], waves[at], Path(scratch)) for at in order}
 
     in_order = [calibrations[at] for at in range(len(stacks))]
@@ -104,9 +100,12 @@ class _Colours:
             stack, spool, self._ranked, self._settings, lambda *count: report(stage, *count)
         )
         sample = calibration.solved.wave(self._upsampling)
-        shift_px = self._colour_shift_px(sample)
-        amplitude = np.abs(sample[::2, ::2])
-        clear_level = max(float(np.quantile(amplitude, 1 - CLEAR_SHARE)), 1e-12)
+        shift_px = (0.0, 0.0)
+        if self._reference is None:
+            self._reference = sample
+        else:
+            shift_px = colour_shift_px(sample, self._reference, self._upsampling)
+        level = clear_level(sample)
 
         def piece(tile: Region) -> _Piece:
             solved = calibration.solved
@@ -116,7 +115,8 @@ class _Colours:
                 solved = solve_tile(frames, start, solved.grid, self._settings)
             is_sample = solved is calibration.solved and not any(shift_px)
             wave = sample if is_sample else solved.wave(self._upsampling, shift_px)
-            return _Piece(_levelled(wave, clear_level), solved.misfit, solved.power)
+            wave = levelled(wave, level, flatten=len(tiles) > 1)
+            return _Piece(wave, solved.misfit, solved.power)
 
         mosaic = Mosaic(self._tiling, canvas)
         for done, (tile, solved) in enumerate(zip(tiles, _in_order(piece, tiles), strict=True), 1):
@@ -126,32 +126,6 @@ class _Colours:
             if len(tiles) > 1:
                 report("solving tiles", done, len(tiles))
         return calibration
-
-    def _colour_shift_px(self, wave: Waves) -> tuple[float, float]:
-        """A lens puts each colour's picture in a slightly different place."""
-        if self._reference is None:
-            self._reference = wave
-            return 0.0, 0.0
-        moved, fixed = (_edges(one, self._upsampling / 2) for one in (wave, self._reference))
-        shift = phase_cross_correlation(moved, fixed, upsample_factor=8, normalization=None)[0]
-        rows, columns = shift / self._upsampling
-        return (rows, columns) if math.hypot(rows, columns) < LARGEST_COLOUR_SHIFT_PX else (0, 0)
-
-
-def _edges(wave: Waves, blur_px: float) -> Waves:
-    """They lie in the same place whether a colour shows a cell as dark or only as delayed."""
-    strength = np.hypot(
-        *(ndimage.gaussian_gradient_magnitude(x, blur_px) for x in (wave.real, wave.imag))
-    )
-    return strength - strength.mean()
-
-
-def _levelled(wave: Waves, clear_level: float) -> Waves:
-    """With an amplitude of 1 and a phase of 0 where the most light passes."""
-    sample = wave[::2, ::2]
-    amplitude = np.abs(sample)
-    clear = sample[amplitude >= np.quantile(amplitude, 1 - 2 * CLEAR_SHARE)].sum()
-    return wave * np.complex64(np.exp(-1j * np.angle(clear)) / clear_level)
 
 
 def _tile_px(stack: LedStack) -> int:

@@ -1,4 +1,4 @@
-"""What a tile's frames show by their brightness alone: which LEDs are in the pupil, and stray light."""
+"""What a tile's frames show by brightness alone: which LEDs are in the pupil, and glare."""
 
 from dataclasses import dataclass, replace
 from typing import Self
@@ -12,11 +12,15 @@ from hemolux.reconstruct.led_stack import Frames
 
 # Of a bright-field frame's light. An LED between these shares is partly in the pupil.
 DARK_SHARE, BRIGHT_SHARE = 0.08, 0.75
+# An LED well inside the pupil that gives less than this has failed.
+DEAD_SHARE = 0.2
 # In pupil radii: brightness overrules the geometry only this near the rim.
 NEAR_RIM = 0.2
 # Too much stray light is soon unlearnt, while too little leaves a false texture that stays.
 STRAY_QUANTILE = 0.35
 FAINTEST = 1e-9
+# The share of their light that frames at the rim start with as glow.
+RIM_GLOW = 0.2
 
 
 @dataclass(frozen=True)
@@ -25,6 +29,7 @@ class Lighting:
 
     is_bright: NDArray[np.bool_]
     is_dark: NDArray[np.bool_]
+    is_dead: NDArray[np.bool_]
     # How far inside the rim each LED can be, at least and at most, in pixels.
     depths: NDArray[np.float64]
     strays: Frames
@@ -35,11 +40,15 @@ class Lighting:
         reach = np.hypot(*instrument.positions.T) / instrument.radius
         is_inside = reach <= max(1 - NEAR_RIM, reach.min())
         is_outside = ~is_inside & (reach > 1 + NEAR_RIM)
+        means = frames.mean(axis=(1, 2))
+        is_dead = is_inside & (means < DEAD_SHARE * np.median(means[is_inside]))
+        is_inside &= ~is_dead
+        is_outside |= is_dead
         sample = frames[:, ::4, ::4]
         floors = np.maximum(np.quantile(sample, STRAY_QUANTILE, axis=(1, 2)), FAINTEST)
         offset = np.float32(np.median(floors[is_outside]) if is_outside.any() else FAINTEST)
         veil = np.maximum(frames[is_inside].mean(axis=0) - offset, FAINTEST)
-        shares = (frames.mean(axis=(1, 2)) - offset) / veil.mean()
+        shares = (means - offset) / veil.mean()
         is_bright = is_inside | (~is_outside & (shares > BRIGHT_SHARE))
         # A dense specimen scatters much light into even the frames that are certainly dark.
         scattered = shares[is_outside].max(initial=0)
@@ -50,8 +59,10 @@ class Lighting:
         depths[is_inside | is_outside] = -np.inf, np.inf
         offsets = np.minimum(floors, offset)
         glows = np.maximum(floors - offsets, offsets / 10) / np.median(veil)
-        strays = np.stack([glows * np.select([is_bright, is_dark], [0, 1], 0.7), offsets], axis=1)
-        return cls(is_bright, is_dark, depths, strays.astype(np.float32), veil)
+        strays = np.stack(
+            [glows * np.select([is_bright, is_dark], [0, 1], RIM_GLOW), offsets], axis=1
+        )
+        return cls(is_bright, is_dark, is_dead, depths, strays.astype(np.float32), veil)
 
     @property
     def is_at_rim(self) -> NDArray[np.bool_]:

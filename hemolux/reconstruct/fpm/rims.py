@@ -5,6 +5,7 @@ angle. Positions here are complex numbers, x + iy, in pixels of that spectrum.
 """
 
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -52,10 +53,14 @@ class Rims:
         size = len(self._axis)
         low, high = stated_radius * RADIUS_RANGE[0], min(stated_radius * RADIUS_RANGE[1], size / 2)
         outermost = np.argsort(np.abs(stated))[-FRAMES_FOR_RADIUS:]
-        radius = max(
-            np.arange(low, high, max(1.0, stated_radius / 35)).tolist(),
-            key=lambda radius: self._fits(radius, outermost).max(axis=(1, 2)).sum(),
-        )
+
+        @cache
+        def score(radius: float) -> float:
+            return self._fits(radius, outermost).max(axis=(1, 2)).sum()
+
+        step = max(2.0, stated_radius / 16)
+        radius = max(np.arange(low, high + step / 2, step).tolist(), key=score)
+        radius = max(radius - step / 3, radius, radius + step / 3, key=score)
         fits = self._fits(radius)
         rows, columns = np.divmod(fits.reshape(len(fits), -1).argmax(axis=1), size)
         rough = _fit_centres(stated, self._axis[columns] + 1j * self._axis[rows], radius)

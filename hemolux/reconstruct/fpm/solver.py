@@ -78,10 +78,10 @@ def solve_tile(
             solver.sweep(solver.lit_order, step)
         evidence = refine.Evidence.empty(len(frames), grid.window)
         solver.sweep(solver.order, step, evidence)
-        if done < len(steps):
-            solver.learn(evidence, is_settled=done > 1)
+        solver.learn(evidence, is_settled=1 < done < len(steps))
         after_sweep(done)
-    solver.sweep(solver.lit_order, LAST_STEP)
+    for _ in range(EXTRA_BRIGHT_PASSES):
+        solver.sweep(solver.lit_order, LAST_STEP)
     return solver.finish()
 
 
@@ -96,7 +96,8 @@ class _Solver:
             lighting.agreeing(start) if settings.calibrate_leds else start
         )
         self._trust = np.where(lighting.is_at_rim, RIM_TRUST, 1).astype(np.float32)
-        self.order = np.argsort(np.hypot(*start.positions.T), kind="stable")
+        outwards = np.argsort(np.hypot(*start.positions.T), kind="stable")
+        self.order = outwards[~lighting.is_dead[outwards]]
         self.lit_order = self.order[~lighting.is_dark[self.order]]
         self._gains, self._strays = start.gains.copy(), lighting.strays.copy()
 
@@ -156,15 +157,16 @@ class _Solver:
         shares /= shares.sum(axis=1, keepdims=True)
         self._strays[dim] *= np.exp(np.clip(total / np.maximum(shares, 0.3), -1, 1))
         self._strays[dim] = np.maximum(self._strays[dim], FAINTEST)
-        is_at_rim = self._lighting.is_at_rim
-        usual = np.median(noise[self._lighting.is_bright])
-        self._trust[is_at_rim] = RIM_TRUST * np.minimum(RIM_MISFIT * usual / noise[is_at_rim], 1)
+        if is_settled:
+            rim, usual = self._lighting.is_at_rim, np.median(noise[self._lighting.is_bright])
+            self._trust[rim] = RIM_TRUST * np.minimum(RIM_MISFIT * usual / noise[rim], 1)
         if self._settings.recover_pupil:
             instrument = refine.better_pupil(instrument, evidence, self._grid)
         if self._settings.calibrate_leds and is_settled:
             instrument = refine.better_leds(instrument, self._start, evidence, noise)
             instrument = self._lighting.agreeing(instrument)
-            self._learn_dark_field_gains()
+        if self._settings.calibrate_leds:
+            self._learn_dark_field_gains(is_settled=is_settled)
         self._instrument, self._pupil = instrument, instrument.pupil(self._grid)
 
     def finish(self) -> SolvedTile:
@@ -183,10 +185,17 @@ class _Solver:
             power=float(np.vdot(self._amplitudes, self._amplitudes)) * instrument.bright_level,
         )
 
-    def _learn_dark_field_gains(self) -> None:
-        dark, bright = self._lighting.is_dark, self._lighting.is_bright
-        if dark.any():
-            change = self._sums[dark, kernels.OVERLAP] / (self._sums[dark, kernels.POWER] + 1e-12)
-            gains = self._gains[dark] * (1 + refine.GAIN_STEP * np.clip(change, -0.5, 0.5))
-            # Dimming them all would look just like finer detail in the specimen, and run away.
-            self._gains[dark] = gains * np.median(self._gains[bright]) / np.median(gains)
+    def _learn_dark_field_gains(self, *, is_settled: bool) -> None:
+        """Their common level shows where the inner ones overlap the bright field, and only there.
+
+        Left to each frame, it would trade against the specimen's fine detail and run away.
+        """
+        dark = self._lighting.is_dark
+        if not dark.any():
+            return
+        overlap, power = self._sums[dark, kernels.OVERLAP], self._sums[dark, kernels.POWER] + 1e-12
+        gains = self._gains[dark]
+        level = np.median(gains) * (1 + np.clip(overlap.sum() / power.sum(), -0.5, 0.5))
+        gains *= 1 + is_settled * refine.GAIN_STEP * np.clip(overlap / power, -0.5, 0.5)
+        bounds = 1 / kernels.LARGEST_GAIN, kernels.LARGEST_GAIN
+        self._gains[dark] = np.clip(gains * level / np.median(gains), *bounds)

@@ -96,7 +96,7 @@ def _feathers(starts: set[int], length: int, upsampling: int) -> dict[int, Frame
     """Each tile's weights along one axis. They fade out towards its ends and sum to 1."""
     size, origin = length * upsampling, min(starts)
     from_end = np.minimum(np.arange(size), np.arange(size)[::-1]) + 0.5
-    fade = np.sin(np.pi / 2 * np.minimum(from_end / (OVERLAP * size), 1)) ** 4
+    fade = np.sin(np.pi / 2 * np.minimum(from_end / (OVERLAP * size), 1)) ** 2
     total = np.zeros((max(starts) - origin) * upsampling + size)
     covered = {start: total[(start - origin) * upsampling :][:size] for start in starts}
     for span in covered.values():
