@@ -1,8 +1,10 @@
 from typing import Any
+from uuid import UUID
 
 from django.db.models import QuerySet
 from drf_spectacular.utils import extend_schema
 from rest_framework import mixins, serializers
+from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -18,6 +20,7 @@ from backend.microscopes.models import Microscope
 from backend.registry.deploying import roll_back
 from backend.registry.models import Deployment, Rollback
 from backend.registry.serializers import ModelSummarySerializer, model_id_field
+from backend.reports.touched import slides_touched_by
 from backend.slides.models import Slide
 
 
@@ -69,3 +72,16 @@ class RollbackViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, SignedIn
         require_role_somewhere(self.user, Role.MODEL_MANAGER)
         rollback = roll_back(**validated(NewRollbackSerializer, request), user=self.user)
         return Response(self.get_serializer(rollback).data, status=201)
+
+    @extend_schema(responses=TouchedReportSerializer(many=True))
+    @action(detail=True)
+    def reports(self, request: Request, pk: UUID) -> Response:
+        """The slides whose reports the model touched, signed ones first.
+
+        The list grows if a microscope that was offline sends results from that model later.
+        """
+        slides = visible(slides_touched_by(self.get_object().model), self.user)
+        page = self.paginate_queryset(
+            slides.select_related("site").order_by("-signed", "-created_at")
+        )
+        return self.get_paginated_response(TouchedReportSerializer(page, many=True).data)
