@@ -11,6 +11,7 @@ from uuid import UUID
 
 from backend.analysis.states import SlideState
 from backend.labels.current import CurrentLabel, current_labels
+from backend.registry.fit import keeps_calibration
 from backend.registry.models import Model
 from backend.reports.counting import Cell, Count, count_cells
 from backend.reports.ground import Ground, grounds_of
@@ -19,7 +20,7 @@ from backend.slides.models import Field
 from hemolux.assays import get_assay
 from hemolux.clinical.result import Call, Message, SlideResult, Tally
 from hemolux.fields import UNSURE
-from hemolux.formats.model_file import Card
+from hemolux.formats.model_file import Card, SlideCalibration
 
 ARRIVING = (SlideState.UPLOADING, SlideState.ANALYSING)
 
@@ -67,16 +68,23 @@ class Draft:
         known.update(name for model in self.models for name in model.classes)
         return {name: n for name, n in sorted(self.count.confirmed.items()) if name not in known}
 
+    @cached_property
+    def _calibration(self) -> SlideCalibration | None:
+        """One model's measured errors, which hold only under the light that it was made for."""
+        if len(self.models) != 1:
+            return None
+        [model], microscopes = self.models, {each.microscope for each in self.ground.counted}
+        card = Card.model_validate(model.card)
+        calibration = card.calibration_for(simulated_slide=self.slide.simulated)
+        holds = calibration and all(keeps_calibration(model, each) for each in microscopes)
+        return calibration if holds else None
+
     def _tally(self, *, is_read_by_expert: bool) -> Tally:
         examined: Counter[str] = Counter()
         for each in self.ground.counted:
             examined.update(
                 {unit: n * each.new_share for unit, n in each.analysis.examined.items()}
             )
-        calibration = None
-        if len(self.models) == 1:
-            card = Card.model_validate(self.models[0].card)
-            calibration = card.calibration_for(simulated_slide=self.slide.simulated)
         classes = [frozenset(model.classes) for model in self.models]
         return Tally(
             examined,
@@ -85,7 +93,7 @@ class Draft:
             self.count.rejected,
             self.measured,
             model_classes=frozenset.intersection(*classes) if classes else frozenset(),
-            calibration=calibration,
+            calibration=self._calibration,
             is_read_by_expert=is_read_by_expert,
         )
 

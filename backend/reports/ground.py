@@ -12,6 +12,7 @@ from django.db.models import Prefetch
 from backend.analysis.models import Analysis, FieldState
 from backend.analysis.screening import match_field
 from backend.analysis.states import fields_with_state
+from backend.microscopes.models import Microscope
 from backend.slides.models import Slide
 from hemolux.clinical.overlap import MIN_NEW_SHARE, Overlap, new_share
 from hemolux.clinical.result import Message
@@ -30,6 +31,7 @@ class CountedField:
     id: UUID
     name: str
     analysis: Analysis
+    microscope: Microscope | None
     longest_px: int
     overlaps: dict[UUID, Overlap]
     new_share: float
@@ -58,7 +60,7 @@ def grounds_of(slides: Sequence[Slide]) -> dict[UUID, Ground]:
         .filter(session__slide__in=[slide.id for slide in slides])
         .select_related("session")
         .defer("fingerprint", "declared", "capture")
-        .prefetch_related(Prefetch("analyses", current, to_attr="current"))
+        .prefetch_related("session__microscope", Prefetch("analyses", current, to_attr="current"))
         .order_by("session__created_at", "session", "position")
     )
     by_slide = defaultdict(list)
@@ -80,7 +82,15 @@ def _ground(rows: list[Any]) -> Ground:
         overlaps = {id: overlap for id, overlap in links[row.id].items() if id in names}
         size = {side: (row.screening or {}).get(side, 0) for side in ("width", "height")}
         share = new_share(list(overlaps.values()), **size) if overlaps else 1.0
-        own = CountedField(row.id, row.name, row.current[0], max(size.values()), overlaps, share)
+        own = CountedField(
+            row.id,
+            row.name,
+            row.current[0],
+            row.session.microscope,
+            max(size.values()),
+            overlaps,
+            share,
+        )
         ground.analysed.append(own)
         if own.is_repeat:
             repeated = ", ".join(sorted(names[id] for id in overlaps))

@@ -13,6 +13,7 @@ from backend.analysis.models import Analysis, FieldState
 from backend.analysis.states import slides_with_state
 from backend.jobs.models import UNFINISHED, Job
 from backend.labels.models import Label
+from backend.microscopes.models import Calibration
 from backend.reports.drafts import Draft, drafts_of
 from backend.reports.models import Change, ChangeKind, Report, SiteRules, Summary
 from backend.slides.models import AWAITED, Field, File, Session, Slide
@@ -106,6 +107,7 @@ def _stamp() -> JSONArray:
         of("COUNT", Change.objects.filter(slide=slide)),
         of("COUNT", Report.objects.filter(slide=slide)),
         of("COUNT", SiteRules.objects.filter(site=OuterRef("site"), assay=OuterRef("assay"))),
+        of("COUNT", Calibration.objects.filter(microscope__session__slide=slide)),
         F("simulated"),
         F("measured"),
     )

@@ -45,12 +45,12 @@ def test_an_upload_that_could_not_be_read_can_be_dismissed(technician, site):
     assert technician.read(f"slides/{slide['id']}/")["state"] == "analysed"
 
 
-def test_an_unsuitable_field_cannot_be_dismissed_and_gives_no_estimate(technician, site):
+def test_an_unsuitable_field_cannot_be_dismissed_and_gives_no_result(technician, site):
     slide = technician.upload(site, {"a.png": encoded(np.zeros((300, 300), "u1"))}, assay="thin")
     run_jobs()
     slide = dismiss_all(technician, slide)
     assert (slide["state"], slide["unsuitable_field_count"]) == ("incomplete", 1)
-    assert technician.read(f"slides/{slide['id']}/estimates/") == []
+    assert slide["result"] is None
 
 
 def test_a_dismissed_file_counts_again_once_a_retry_stores_it(technician, site):

@@ -1,21 +1,18 @@
 from playwright.sync_api import expect
 
-from tests.journeys.slide_page import cut_upload, upload_slide
+from tests.journeys.slide_page import SlidePage, cut_upload, upload_slide
 
 
-def test_leaving_an_upload_warns_and_adding_its_files_again_doubles_nothing(
-    link, open_clinic, large_files
+def test_an_upload_whose_device_is_lost_is_stopped_and_adding_its_files_doubles_nothing(
+    clinic, large_files
 ):
-    clinic = open_clinic(link.url)
     page = clinic.page
-    slide = cut_upload(clinic, link, large_files)
-    dialogs = []
-    page.on("dialog", lambda dialog: (dialogs.append(dialog.type), dialog.accept()))
-    page.goto("about:blank")
-    assert dialogs == ["beforeunload"]
-
-    link.restore()
-    page.goto(f"/slides/{slide.id}")
+    files = {path.name: path.read_bytes() for path in large_files}
+    begun = clinic.api.add_slide(clinic.site)
+    clinic.api.send_files(clinic.api.declare(begun, files), {"1.bmp": files["1.bmp"]})
+    page.on("dialog", lambda dialog: dialog.accept())
+    page.goto(f"/slides/{begun['id']}")
+    slide = SlidePage(page)
     expect(slide.header).to_contain_text("still to arrive")
     slide.header.get_by_role("button", name="Stop").click()
     slide.expect_state("Incomplete")

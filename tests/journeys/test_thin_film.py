@@ -17,7 +17,7 @@ def test_its_cells_are_found_and_the_page_says_why_it_gives_no_parasitaemia(clin
     paths = [source / "images" / name for name in FIELDS]
     slide = upload_slide(clinic.page, "27-0012", paths, assay="thin")
     slide.expect_state("Analysed")
-    expect(slide.header).to_contain_text("Parasitaemia is not estimated. A starter model")
+    expect(slide.header).to_contain_text("Candidates that await an expert's verdict")
     expect(slide.header).not_to_contain_text("%")
 
     infected_found = []

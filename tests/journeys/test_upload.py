@@ -43,7 +43,7 @@ def test_a_dropped_folder_is_analysed_and_its_parasites_are_marked(clinic, film)
 
     clinic.page.keyboard.press("s")
     row = clinic.page.get_by_role("row").filter(has_text="27-0001")
-    expect(row).to_contain_text(f"Analysed{found} candidates3 fields")
+    expect(row).to_contain_text(f"AnalysedNeeds reviewUnreviewed candidates {found}3 fields")
 
 
 def test_the_viewer_follows_its_keys_and_its_slider(clinic, film):
