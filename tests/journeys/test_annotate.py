@@ -56,7 +56,7 @@ def test_labels_outlast_a_dropped_link_a_reload_and_an_expired_login(expert):
 
     context.set_offline(True)
     labelling.press("x", "u", "o", "Control+z", "Control+Shift+z", "Escape", "0")
-    page.evaluate("new Promise((done) => setTimeout(done, 50))")
+    wait_for(lambda: "100 px" in page.get_by_role("main").inner_text())
     labelling.press("i", "e")
     expect(labelling.verdict).to_have_text("Parasite, falciparum")
     labelling.expect_unsent(7)
@@ -86,6 +86,25 @@ def test_labels_outlast_a_dropped_link_a_reload_and_an_expired_login(expert):
     assert (added["x"], added["y"]) == pytest.approx((410, 320), abs=2)
     history = expert.api.rows("labels/", id=findings[3]["id"], history=True)
     assert [version["deleted"] for version in history] == [False, True, False]
+
+
+def test_a_refused_label_is_kept_until_it_can_be_sent(expert, server):
+    slide, findings = smear_slide(expert)
+    role = {"user": expert.user["id"], "site": expert.site["id"]}
+    server.admin.create("roles/", **role, role="technician")
+    gallery = Annotation(expert.page, slide).open_gallery()
+    server.admin.delete(f"roles/{expert.user['roles'][0]['id']}/").raise_for_status()
+    expert.tab.tolerate(" 403 ")
+    gallery.press("y")
+    expert.page.get_by_role("button", name="1 unsent").click()
+    expect(expert.page.get_by_role("dialog")).to_contain_text("This needs the expert role")
+    expect(gallery.cells.first).to_have_attribute("data-standing", "unreviewed")
+
+    server.admin.create("roles/", **role, role="expert")
+    expert.page.reload()
+    expert.page.get_by_role("button", name="1 unsent").click()
+    expert.page.get_by_role("button", name="Send now").click()
+    assert wait_for(lambda: verdicts(expert, slide)) == {findings[0]["id"]: "confirmed"}
 
 
 def test_two_experts_see_each_other_and_a_conflict_keeps_both_sides(expert, browser, server):
