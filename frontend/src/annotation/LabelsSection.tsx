@@ -41,7 +41,7 @@ export function LabelsSection({ labels, selected, error, visible, onVisible, onI
           {[...tally].map(([name, total]) => `${heading(name)} ${formatNumber(total)}`).join(" · ")}
         </small>
       )}
-      {unplaced.map((label: Label) => (
+      {unplaced.map((label) => (
         <button key={label.id} type="button" className="link" onClick={() => onInspect(label.id)}>
           {t("The whole field: {{label}}", { label: describeLabel(label) })}
         </button>

@@ -29,7 +29,7 @@ export function useFieldCells(workspace: Workspace, field: Field, findings: Find
   // A label that was imported, or made on an earlier analysis, speaks for the finding in its place.
   const params = { path: { id: slide.id }, query: { field: field.id } };
   const matching = useQuery({
-    queryKey: ["verdicts", params, field.analysis?.id, field.label_count],
+    queryKey: ["verdicts", params, field.analysis?.id],
     queryFn: () => answer(api.GET("/api/v1/slides/{id}/verdicts/", { params })),
     enabled: findings.length > 0 && listing.isSuccess,
   });

@@ -135,7 +135,7 @@ async function send(): Promise<void> {
   try {
     for (let batch = nextBatch(); batch.length; batch = nextBatch()) {
       // Someone else may have signed in meanwhile, in another tab, and would become the author.
-      if (failures && (await queryClient.fetchQuery(meQuery))?.id !== batch[0]?.user) {
+      if (failures && (await queryClient.query(meQuery))?.id !== batch[0]?.user) {
         throw new Error("Signed out");
       }
       void record(await deliver(batch));

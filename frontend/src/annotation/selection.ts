@@ -9,7 +9,7 @@ export function useSelection(address: URLSearchParams, cellOf: (id?: string) => 
     const id = address.get("finding") ?? address.get("label") ?? undefined;
     const [x = NaN, y = NaN] = ["x", "y"].map((axis) => parseFloat(address.get(axis) ?? ""));
     const point = Number.isFinite(x + y) ? { x, y, width: null, height: null } : undefined;
-    return { id, wanted: id !== undefined, inspected: point as Place | undefined };
+    return { id, wanted: id !== undefined, inspected: point };
   });
   const cell = cellOf(selection.id);
   // A cell's place may be known only later, once its field has loaded.

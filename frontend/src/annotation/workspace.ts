@@ -50,6 +50,6 @@ export function useWorkspace(slide: Slide) {
     classes: offered("class"),
     species: offered("species"),
     stages: offered("stage"),
-    healthyClasses: useAssay(slide.assay)?.healthy_classes ?? (NONE as string[]),
+    healthyClasses: useAssay(slide.assay)?.healthy_classes ?? NONE,
   };
 }

@@ -38,7 +38,7 @@ export function FieldViewer({ field, assay }: { field: Field; assay: string }) {
     queryKey: ["labels", field.id, field.label_count],
     queryFn: field.label_count ? () => fetchLabels(field.id) : skipToken,
   });
-  const labels: Label[] = listing.data?.labels ?? NONE;
+  const labels = listing.data?.labels ?? NONE;
   const hidesHealthy = findings.findsHealthy && !findings.showHealthy;
   const placed = useMemo(
     () =>

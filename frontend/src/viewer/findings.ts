@@ -32,7 +32,7 @@ export function useFindings(field: Field, assay: string) {
   });
   const all = query.data ?? NONE;
   // Every red cell of a thin film is a finding, and the healthy ones would bury the others.
-  const healthyClasses = useAssay(assay)?.healthy_classes ?? (NONE as string[]);
+  const healthyClasses = useAssay(assay)?.healthy_classes ?? NONE;
   const signs = useMemo(
     () => all.filter((finding) => !healthyClasses.includes(finding.class_name)),
     [all, healthyClasses],
