@@ -14,6 +14,7 @@ if TYPE_CHECKING:
         open_capture,
         reconstruct_field,
         train,
+        validate,
     )
 
 __version__ = "0.1.0"
@@ -27,6 +28,7 @@ __all__ = [
     "open_capture",
     "reconstruct_field",
     "train",
+    "validate",
 ]
 
 

@@ -9,13 +9,15 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, ValidationError
 
 from hemolux.assays import ASSAY_NAMES, get_assay
-from hemolux.assays.interface import Analysis, Evaluation, PixelMap, TrainingSettings
+from hemolux.assays.interface import Analysis, Evaluation, PixelMap, ReferencePair, TrainingSettings
 from hemolux.errors import HemoluxError, InputError
 from hemolux.fields import LabelledField
 from hemolux.formats import images
 from hemolux.formats.folder import find_fields, labelled_fields
 from hemolux.formats.model_file import Model
-from hemolux.formats.setup import Setup
+from hemolux.formats.pairs import paired_fields
+from hemolux.formats.plan import SETUP
+from hemolux.formats.setup import Setup, read_setup
 from hemolux.formats.study_files import write_study
 from hemolux.optics.capture import Capture
 from hemolux.progress import OnProgress, ignore_progress
@@ -172,14 +174,43 @@ def compare(
     return study
 
 
+def validate(
+    model: str | Path | Model,
+    folder: str | Path,
+    *,
+    on_progress: OnProgress = ignore_progress,
+    **options: Any,
+) -> tuple[Study, Model]:
+    """Score against the images of the same names in the folder's `fluorescence` folder."""
+    model = load_model(model)
+    assay = get_assay(model.manifest.assay)
+    setup, rest = _parted(options, Setup)
+    settings = checked(assay.validation_settings, rest)
+    paired = paired_fields(Path(folder), overrides=checked(Setup, setup))
+    pairs = [ReferencePair(field.name, field.open, reference.open) for field, reference in paired]
+    return assay.validate(model, pairs, settings, on_progress=on_progress)
+
+
 def training_inputs(
     assay: str, folder: Folder, options: Mapping[str, Any]
 ) -> tuple[Sequence[LabelledField], TrainingSettings]:
     if not (find_spec("torch") and find_spec("onnx")):
         raise HemoluxError("Training needs torch. Install Hemolux with its [server] extra.")
     setup, rest = _parted(options, Setup)
-    settings = checked(get_assay(assay).settings, rest)
-    return fields_of(folder, setup), settings
+    schema = get_assay(assay).settings
+    if get_assay(assay).needs_labels:
+        settings = checked(schema, rest)
+        return fields_of(folder, setup), settings
+    if isinstance(folder, str | Path):
+        setup = (
+            folder_setup(folder).overridden_by(checked(Setup, setup)).model_dump(exclude_none=True)
+        )
+    return (), checked(schema, _parted(setup, schema)[0] | rest)
+
+
+def folder_setup(folder: str | Path) -> Setup:
+    found = [path for path in Path(folder).iterdir() if path.name.casefold() == SETUP]
+    return read_setup(found[0]) if found else Setup()
 
 
 def _parted(
@@ -214,5 +245,10 @@ def checked(schema: type[Schema], options: Mapping[str, Any]) -> Schema:
         return schema(**options)
     except ValidationError as error:
         first = error.errors()[0]
+        if first["type"] == "missing":
+            name = first["loc"][0]
+            raise InputError(
+                f"{name} is not stated. Give it in setup.toml, or as an option."
+            ) from error
         cause = "no such setting here" if first["type"] == "extra_forbidden" else first["msg"]
         raise InputError(f"{first['loc'][0]} = {first['input']!r}: {cause}") from error

@@ -1,7 +1,7 @@
 """The one interface through which servers, agents and the command line use any assay."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, ClassVar
@@ -38,6 +38,15 @@ class StudySettings(BaseModel):
     """What a study varies and repeats. An assay's own subclass adds the rest."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+
+@dataclass(frozen=True)
+class ReferencePair:
+    """A field, and an image of it by a method that shows the truth."""
+
+    name: str
+    open: Callable[[], Capture]
+    open_reference: Callable[[], Capture]
 
 
 @dataclass(frozen=True)
@@ -109,9 +118,12 @@ class Assay(ABC):
     # What a label may say besides its class.
     species: ClassVar[tuple[str, ...]] = ()
     stages: ClassVar[tuple[str, ...]] = ()
+    # If not, it trains on its own simulator, for the optics among its settings.
+    needs_labels: ClassVar[bool] = True
     settings: ClassVar[type[TrainingSettings]]
     simulation_settings: ClassVar[type[SimulationSettings]]
     study_settings: ClassVar[type[StudySettings]] = StudySettings
+    validation_settings: ClassVar[type[StudySettings]] = StudySettings
     starter_path: ClassVar[Path]
     # What a site may set for its results, and what people may measure of a slide's blood.
     rules: ClassVar[type[BaseModel]]
@@ -205,6 +217,17 @@ class Assay(ABC):
         """
         raise InputError(f"The {self.name} assay has no illumination study.")
 
+    def validate(
+        self,
+        model: Model,
+        pairs: Sequence[ReferencePair],
+        settings: StudySettings,
+        *,
+        on_progress: OnProgress = ignore_progress,
+    ) -> tuple[Study, Model]:
+        """Score against a reference method. The new model has the result on its card."""
+        raise InputError(f"The {self.name} assay has no reference method to validate against.")
+
     def map_pixels(
         self, model: Model, capture: Capture, *, on_progress: OnProgress = ignore_progress
     ) -> PixelMap:
@@ -228,6 +251,10 @@ class Assay(ABC):
     @abstractmethod
     def misfit(self, model: Model, optics: Optics) -> str:
         """Why a model does not suit these optics, or nothing if it does as far as they say."""
+
+    def require_own(self, model: Model | None) -> None:
+        if model and model.manifest.assay != self.name:
+            raise InputError(f"This model is for {model.manifest.assay}, not {self.name}.")
 
     def _no_pixel_map(self) -> InputError:
         return InputError(f"A {self.name} model gives no pixel map. Use a thick one.")

@@ -10,7 +10,7 @@ from hemolux.cli.terminal import progress_bar, tell
 from hemolux.formats.setup import Setup
 from hemolux.formats.study_files import PAGE_NAME
 from hemolux.formats.study_page import spell
-from hemolux.study import Table
+from hemolux.study import Study, Table
 
 
 @click.command("compare")
@@ -42,7 +42,11 @@ def command(assay: str, folder: Path, out: Path, test: Path | None, **options: A
     except KeyboardInterrupt:
         tell(f"Finished trials are kept in {out}. Run the same command again to go on.")
         raise
-    click.echo(f"{study.title}\n")
+    print_study(study, out)
+
+
+def print_study(study: Study, out: Path) -> None:
+    click.echo(f"{study.title}{' (simulated)' * study.simulated}\n")
     _print(study.tables["results"])
     click.echo("\n".join(["", *study.conclusions, f"Wrote {out / PAGE_NAME}."]))
 

@@ -23,30 +23,38 @@ MIN_SENSITIVITY = 0.2
 
 @dataclass(frozen=True)
 class SlideCount:
-    """One labelled slide: its parasites, how many of them were found, and the false findings."""
+    """One labelled slide: its objects, how many of them were found, and the false findings."""
 
     volume_ul: float
-    parasites: int
+    labelled: int
     found: int
     false: int
 
 
 def calibrate(slides: Sequence[SlideCount], *, simulated: bool) -> SlideCalibration:
-    negative = [slide for slide in slides if not slide.parasites]
-    positive = [slide for slide in slides if slide.parasites]
+    negative = [slide for slide in slides if not slide.labelled]
+    positive = [slide for slide in slides if slide.labelled]
     if len(negative) < MIN_NEGATIVE_SLIDES or len(positive) < MIN_POSITIVE_SLIDES:
         raise InputError(
             f"Calibration needs {MIN_NEGATIVE_SLIDES} negative and {MIN_POSITIVE_SLIDES} positive "
             f"slides with a count of cells, and has {len(negative)} and {len(positive)}."
         )
+    calibration = measured_errors(negative, positive, simulated=simulated)
+    if (share := calibration.sensitivity) < MIN_SENSITIVITY:
+        raise InputError(f"The model finds {share:.0%} of parasites, too few to count by.")
+    return calibration
+
+
+def measured_errors(
+    negative: Sequence[SlideCount], positive: Sequence[SlideCount], *, simulated: bool
+) -> SlideCalibration:
+    """False findings from the first slides, and sensitivity from the second."""
     sensitivity, sensitivity_sd = _sensitivity(positive)
-    if sensitivity < MIN_SENSITIVITY:
-        raise InputError(f"The model finds {sensitivity:.0%} of parasites, too few to count by.")
     false_per_ul, false_sd_per_ul = _false_rate(negative)
     return SlideCalibration(
         false_per_ul=false_per_ul,
         false_sd_per_ul=false_sd_per_ul,
-        sensitivity=sensitivity,
+        sensitivity=max(sensitivity, 1e-6),
         sensitivity_sd=sensitivity_sd,
         negative_slides=len(negative),
         positive_slides=len(positive),
@@ -76,12 +84,12 @@ def _false_rate(slides: Sequence[SlideCount]) -> tuple[float, float]:
 
 def _sensitivity(slides: Sequence[SlideCount]) -> tuple[float, float]:
     """The spread is what counting noise leaves unexplained, plus the doubt about the mean."""
-    parasites = np.array([slide.parasites for slide in slides])
+    parasites = np.array([slide.labelled for slide in slides])
     shares = np.array([slide.found for slide in slides]) / parasites
     # Beyond some dozens of parasites, a slide says no more about other slides.
     weights = np.minimum(parasites, 50)
     mean = np.average(shares, weights=weights)
-    seen = np.average((shares - mean) ** 2, weights=weights) * len(slides) / (len(slides) - 1)
+    seen = np.average((shares - mean) ** 2, weights=weights) * len(slides) / max(len(slides) - 1, 1)
     counting = np.average(mean * (1 - mean) / parasites, weights=weights)
     doubt = max(seen, counting) / len(slides) + 1 / parasites.sum() ** 2
     return float(mean), math.sqrt(max(seen - counting, 0) + doubt)
@@ -107,8 +115,8 @@ class ExpectedFindings:
         threshold = self.threshold(specificity)
         return _root(lambda parasites: self._at_most(threshold, parasites) - 0.05) / self.volume_ul
 
-    def parasites(self, findings: int) -> Estimate:
-        """The parasites that would explain a count, with a mid-p interval."""
+    def objects(self, findings: int) -> Estimate:
+        """The parasites or platelets that would explain a count, with a mid-p interval."""
 
         def tail(parasites: float) -> float:
             return (self._at_most(findings, parasites) + self._at_most(findings - 1, parasites)) / 2

@@ -126,7 +126,7 @@ class Reading:
         # The unreviewed findings stand for their share of the blood, and of its false findings.
         share = unreviewed / (self.unreviewed + self.confirmed + self.rejected)
         expected = ExpectedFindings(tally.calibration, share * self.film.volume_ul)
-        count = expected.parasites(unreviewed)
+        count = expected.objects(unreviewed)
         basis = Message(
             "corrected",
             "{confirmed:,} confirmed + ({unreviewed:,} unreviewed − {false:.1f} expected false) "

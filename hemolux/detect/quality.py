@@ -91,12 +91,12 @@ def measure_quality(view: View, field: Survey) -> Quality:
 
 
 @contextmanager
-def noting(quality: Quality) -> Iterator[None]:
+def noting(measures: dict[str, float]) -> Iterator[None]:
     """A refusal carries the measures too, or a drifting microscope's trend would look steady."""
     try:
         yield
     except UnsuitableError as error:
-        error.quality = quality.as_dict()
+        error.quality = measures
         raise
 
 

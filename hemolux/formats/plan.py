@@ -34,6 +34,8 @@ from hemolux.formats.setup import Setup, read_setup
 from hemolux.optics.capture import Capture, Light
 
 LABELS, FRAMES, SETUP = "labels.csv", "frames.csv", "setup.toml"
+# A folder of images by another method, which show the truth about the fields beside it.
+REFERENCES = "fluorescence"
 
 
 def guides_plan(name: str) -> bool:
@@ -168,7 +170,7 @@ class Planner:
         images = []
         for name in self._files:
             kind = "".join(parts_of(name)[-1:]).casefold()
-            if is_image_name(name) and parts_of(name)[-2:-1] != [OUTLINES]:
+            if is_image_name(name) and parts_of(name)[-2:-1] not in ([OUTLINES], [REFERENCES]):
                 images.append(name)
             elif kind not in self._small or is_hidden(name):
                 self._plan.ignored.append(name)

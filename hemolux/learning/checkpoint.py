@@ -8,6 +8,8 @@ from typing import Any, Protocol
 
 import torch
 
+from hemolux.progress import OnProgress, Progress
+
 EVERY_SECONDS = 10
 
 
@@ -25,7 +27,17 @@ class Checkpoint:
         self._training = hashlib.sha256(training.encode()).hexdigest()
         self._due_at = 0.0
 
-    def restore(self) -> None:
+    def resume(self, on_progress: OnProgress) -> OnProgress:
+        """Take up from the file. The callback that this returns saves it, then reports."""
+        self._restore()
+
+        def save_and_report(progress: Progress) -> None:
+            self._save_if_due()
+            on_progress(progress)
+
+        return save_and_report
+
+    def _restore(self) -> None:
         if not self._path.exists():
             return
         try:
@@ -37,7 +49,7 @@ class Checkpoint:
                 run.restore(state)
             torch.set_rng_state(saved["noise"])
 
-    def save_if_due(self) -> None:
+    def _save_if_due(self) -> None:
         if time.monotonic() < self._due_at:
             return
         self._path.parent.mkdir(parents=True, exist_ok=True)

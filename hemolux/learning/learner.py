@@ -11,6 +11,7 @@ from torch import Tensor, nn
 from hemolux.detect.imaging import Imaging
 from hemolux.errors import TrainingError
 from hemolux.learning import augment
+from hemolux.learning.descent import half_precision, training_device
 from hemolux.learning.lighting import Stack
 from hemolux.learning.networks import LogContrast, Network, WeightedSum, to_onnx
 from hemolux.learning.physical import PhysicalLayer
@@ -79,11 +80,7 @@ class Learner(nn.Module):
             has_own_background=has_own_background,
         )
         self._symmetries = symmetries_of(light.stack.usable_lights) if light else []
-        self._device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
-        # Half precision is quicker only where the processor has instructions for it.
-        self._in_bfloat16 = self._device.type == "cpu" and bool(
-            torch.cpu.get_capabilities().get("avx512_bf16")
-        )
+        self._device = training_device()
         self.to(self._device, memory_format=torch.channels_last)  # type: ignore[call-overload]
 
     def draw_turns(self, rng: np.random.Generator, count: int) -> Turns:
@@ -105,7 +102,7 @@ class Learner(nn.Module):
         elif self.training and isinstance(self.network.front, LogContrast):
             spread = EXPOSURE_STAIN_SPREAD if self.light else self._variation.stain_spread
             image = augment.vary_stain(image, spread=spread, mixes_colours=self._imaging.is_colour)
-        with torch.autocast("cpu", torch.bfloat16, enabled=self._in_bfloat16):
+        with half_precision(self._device):
             return self.network.body(image.contiguous(memory_format=torch.channels_last)).float()
 
     def export(self) -> tuple[bytes, Imaging, Pattern | None]:

@@ -2,6 +2,7 @@
 
 import io
 import warnings
+from itertools import pairwise
 
 import torch
 from torch import Tensor, nn
@@ -114,6 +115,32 @@ def paper_network(channels: int, outputs: int, *, padded: bool = False) -> nn.Se
     )
 
 
+def wave_detector(*, outputs: int) -> nn.Sequential:
+    """On a wave's real and imaginary parts, at stride 2. It sees 32 pixels."""
+    head = nn.Conv2d(32, outputs, 1)
+    nn.init.constant_(head.get_parameter("bias"), -4)  # Nearly every place is empty.
+    return nn.Sequential(
+        *_convolution(2, 32, 4, stride=2, padding=1),
+        *_convolution(32, 32, 3, padding=1),
+        *_convolution(32, 32, 3, padding=2, dilation=2),
+        *_convolution(32, 32, 3, padding=3, dilation=3),
+        *_convolution(32, 32, 3, padding=1),
+        head,
+    )
+
+
+def paper_wave_network() -> nn.Sequential:
+    """The six layers of paper 001, less the last sigmoid."""
+    layers: list[nn.Module] = []
+    for inputs, outputs in pairwise((2, 32, 16, 8, 4, 2, 1)):
+        layer = nn.Conv2d(inputs, outputs, 3, padding=1)
+        nn.init.kaiming_normal_(layer.weight)
+        # The last layers have so few channels that they would otherwise often start dead.
+        nn.init.constant_(layer.get_parameter("bias"), 0.1 if outputs > 1 else -5)
+        layers += [layer, nn.ReLU()]
+    return nn.Sequential(*layers[:-1])
+
+
 class MaximumAndMean(nn.Module):
     def forward(self, maps: Tensor) -> Tensor:
         pooled = maps.amax(dim=(2, 3), keepdim=True), 3 * maps.mean(dim=(2, 3), keepdim=True)
@@ -139,7 +166,7 @@ def to_onnx(network: nn.Module, *, channels: int, side_px: int) -> bytes:
 
 
 def _convolution(
-    inputs: int, outputs: int, size: int, *, stride: int = 1, padding: int = 0
+    inputs: int, outputs: int, size: int, *, stride: int = 1, padding: int = 0, dilation: int = 1
 ) -> list[nn.Module]:
-    convolution = nn.Conv2d(inputs, outputs, size, stride, padding, bias=False)
+    convolution = nn.Conv2d(inputs, outputs, size, stride, padding, dilation, bias=False)
     return [convolution, nn.BatchNorm2d(outputs), nn.ReLU(inplace=True)]

@@ -11,6 +11,9 @@ from torch import Tensor, nn
 
 from hemolux.errors import TrainingError
 
+# A tuned model learns more slowly, so that it keeps what it knew.
+TUNING_RATE_FACTOR = 0.25
+
 
 def convolutions_of(graph: bytes) -> list[tuple[Tensor, Tensor]]:
     """Each one's kernel and bias, in order, with any batch normalisation folded in."""

@@ -8,19 +8,19 @@ from itertools import product
 from pathlib import Path
 
 from hemolux.errors import InputError
+from hemolux.fields import Label
+from hemolux.optics.capture import Capture
 from hemolux.optics.led_array import LedArray
 from hemolux.progress import OnProgress, Progress, ignore_progress
 from hemolux.simulate.field import (
     INFECTED_SHARE,
     LATE_STAGE_SHARE,
     PARASITES_PER_UL,
-    SimulatedField,
     simulate_field,
 )
 from hemolux.simulate.microscope import SimulatedMicroscope
 from hemolux.simulate.slide import Film, SimulatedSlide
 
-OUTLINES_FOLDER = "outlines"
 # Each folder's seed has this many slide seeds to itself.
 MAX_SLIDES = 10_000
 
@@ -46,16 +46,20 @@ def write_folder(
     Folders with different seeds share no slide. They share the microscope, unless
     `microscope_seed` differs. The other options are those of `simulate_field`.
     """
+    # Imported here, to keep an idle agent small.
+    from PIL import Image
+
+    from hemolux.formats.outlines import OUTLINES
+
     if not (1 <= slides <= MAX_SLIDES and fields_per_slide >= 1):
         raise InputError(f"give 1 to {MAX_SLIDES:,} slides, and at least one field for each")
     if min(seed, microscope_seed or 0) < 0:
         raise InputError("seeds cannot be negative")
-    if out.exists() and (not out.is_dir() or any(out.iterdir())):
-        raise InputError(f"{out}: already exists and is not an empty folder. Choose another.")
+    require_empty(out)
     microscope = SimulatedMicroscope.for_film(film, seed=microscope_seed, leds=leds)
 
     paths: list[Path] = []
-    label_rows: list[Sequence[object]] = []
+    labelled = []
     for slide_index, field_index in product(range(slides), range(fields_per_slide)):
         field = simulate_field(
             microscope,
@@ -69,34 +73,46 @@ def write_folder(
         )
         slide_name = f"sim-{film}-{seed}-{slide_index + 1:02}"
         path = out / f"{slide_name}-field-{field_index + 1:02}.tif"
-        _write_field(field, path, with_outlines=film == "thick")
-        boxes = [astuple(label) for label in field.labels] or [("",) * 5]
-        label_rows += [(path.name, *box, slide_name) for box in boxes]
+        write_capture_file(field.capture, path)
+        if film == "thick":
+            (out / OUTLINES).mkdir(exist_ok=True)
+            Image.fromarray(field.outlines).convert("L").save(out / OUTLINES / f"{path.stem}.png")
+        labelled.append((path.name, field.labels, slide_name))
         paths.append(path)
         on_progress(Progress("simulating", len(paths), slides * fields_per_slide))
 
-    _write_csv(out / "labels.csv", "file,class,x,y,width,height,slide", label_rows)
+    write_labels(out, labelled)
     lights = [(each.na_x, each.na_y, each.wavelength_nm) for each in microscope.leds.lights]
     _write_csv(out / "frames.csv", "na_x,na_y,wavelength_nm", lights)
     return paths
 
 
-def _write_field(field: SimulatedField, path: Path, *, with_outlines: bool) -> None:
-    # Imported here, to keep an idle agent small.
+def require_empty(out: Path) -> None:
+    if out.exists() and (not out.is_dir() or any(out.iterdir())):
+        raise InputError(f"{out}: already exists and is not an empty folder. Choose another.")
+
+
+def write_labels(out: Path, fields: Iterable[tuple[str, Sequence[Label], str]]) -> None:
+    """Each field is its file's name, its labels and its slide."""
+    rows = [
+        (name, *box, slide)
+        for name, labels, slide in fields
+        for box in [astuple(label) for label in labels] or [("",) * 5]
+    ]
+    _write_csv(out / "labels.csv", "file,class,x,y,width,height,slide", rows)
+
+
+def write_capture_file(capture: Capture, path: Path) -> None:
+    """The folder's first capture gives it its setup.toml."""
     import tifffile
-    from PIL import Image
 
     if not path.parent.joinpath("setup.toml").exists():
         # First, so that even an interrupted folder says that it is simulated.
         path.parent.mkdir(parents=True, exist_ok=True)
-        settings = field.capture.optics.model_dump(exclude_defaults=True)
+        settings = capture.optics.model_dump(exclude_defaults=True)
         lines = [f"{key} = {json.dumps(value)}\n" for key, value in settings.items()]
         path.with_name("setup.toml").write_text("".join(lines))
-    tifffile.imwrite(path, field.capture.read(), photometric="minisblack", metadata={"axes": "CYX"})
-    if with_outlines:
-        folder = path.with_name(OUTLINES_FOLDER)
-        folder.mkdir(exist_ok=True)
-        Image.fromarray(field.outlines).convert("L").save(folder / f"{path.stem}.png")
+    tifffile.imwrite(path, capture.read(), photometric="minisblack", metadata={"axes": "CYX"})
 
 
 def _write_csv(path: Path, header: str, rows: Iterable[Sequence[object]]) -> None:

@@ -13,7 +13,7 @@ from hemolux.assays.interface import (
     StudySettings,
     TrainingSettings,
 )
-from hemolux.assays.malaria.labelling import require_usable_labels
+from hemolux.assays.labelling import require_usable_labels
 from hemolux.assays.malaria.outset import Outset
 from hemolux.assays.malaria.settings import FilmSettings, FilmSimulation
 from hemolux.assays.malaria.slide_scores import JudgedSlides
@@ -87,9 +87,7 @@ class FilmAssay(Assay):
         on_progress: OnProgress = ignore_progress,
     ) -> Model:
         require_usable_labels(fields, self.classes)
-        if start_from and start_from.manifest.assay != self.name:
-            assay = start_from.manifest.assay
-            raise InputError(f"The model to start from is for {assay}, not {self.name}.")
+        self.require_own(start_from)
         model, validation = self._fit(fields, settings, Outset(start_from, checkpoint), on_progress)
         slides = JudgedSlides(validation, fields, model.manifest.classes, self._read)
         with suppress(InputError):  # Few datasets have enough negative slides to spare.

@@ -21,11 +21,13 @@ from hemolux.errors import TrainingError, UnsuitableError
 from hemolux.fields import LabelledField
 from hemolux.formats.model_file import Card
 from hemolux.learning.checkpoint import Checkpoint
+from hemolux.learning.descent import Schedule, training_context
 from hemolux.learning.learner import Learner, Variation, lights_to_try
 from hemolux.learning.lighting import Stack, require_same_light
-from hemolux.learning.loop import Examples, Run, Schedule, race, training_context
+from hemolux.learning.loop import Examples, Run, race
 from hemolux.learning.patches import MEMORY_BYTES
 from hemolux.learning.splits import Split
+from hemolux.learning.warm_start import TUNING_RATE_FACTOR
 from hemolux.optics.capture import Capture
 from hemolux.progress import OnProgress, Progress
 
@@ -33,8 +35,6 @@ MAX_DESCRIBED_FIELDS = 500
 MAX_MEASURED_FIELDS = 24
 # A pattern is meant to travel, and another microscope shows it with other contrast.
 PATTERN_LEEWAY = 0.35
-# A tuned model learns more slowly, so that it keeps what it knew.
-TUNING_RATE_FACTOR = 0.25
 
 Exported = TypeVar("Exported")
 Miner = TypeVar("Miner", contravariant=True)
@@ -121,7 +121,7 @@ def fit(
         if outset.checkpoint:
             fields = [(field.name, field.labels) for field in (*split.kept, *split.held_out)]
             training = repr((__version__, settings, fields, outset.model and outset.model.sha256))
-            on_progress = _resumed(Checkpoint(outset.checkpoint, training, runs), on_progress)
+            on_progress = Checkpoint(outset.checkpoint, training, runs).resume(on_progress)
         run = race(runs, validation, on_progress)
         for share in task.mining_shares if examples.fields_to_mine else ():
             run.advance(share, on_progress)
@@ -132,17 +132,6 @@ def fit(
                 on_progress(Progress("Finding hard negatives", index + 1, examples.fields_to_mine))
         run.advance(1, on_progress)
         return task.export(run.learner)
-
-
-def _resumed(checkpoint: Checkpoint, on_progress: OnProgress) -> OnProgress:
-    """Take up from the checkpoint, and save it whenever progress is reported."""
-    checkpoint.restore()
-
-    def save_and_report(progress: Progress) -> None:
-        checkpoint.save_if_due()
-        on_progress(progress)
-
-    return save_and_report
 
 
 def appearance_of(

@@ -49,19 +49,19 @@ class JudgedSlides:
         slides = self._slides(threshold, calibration)
         if not slides:
             return self.evaluation
-        false_per_ul = [s.false / s.volume_ul for s, _ in slides if s.volume_ul and not s.parasites]
+        false_per_ul = [s.false / s.volume_ul for s, _ in slides if s.volume_ul and not s.labelled]
         scores: dict[str, float | None] = {}
         counts = {"slides": len(slides)}
         if len(false_per_ul) > 1:
             scores["false_per_ul"] = float(np.mean(false_per_ul))
             scores["false_per_ul_sd"] = float(np.std(false_per_ul, ddof=1))
         if calibration:
-            calls = Counter((bool(slide.parasites), reading.call()[0]) for slide, reading in slides)
-            positives = sum(bool(slide.parasites) for slide, _ in slides)
+            calls = Counter((bool(slide.labelled), reading.call()[0]) for slide, reading in slides)
+            positives = sum(bool(slide.labelled) for slide, _ in slides)
             close = sum(
-                abs(found.count.value / slide.parasites - 1) <= 0.25
+                abs(found.count.value / slide.labelled - 1) <= 0.25
                 for slide, reading in slides
-                if slide.parasites and (found := reading.parasites())
+                if slide.labelled and (found := reading.parasites())
             )
             scores |= {
                 "slide_sensitivity": ratio(calls[True, Call.POSITIVE], positives),

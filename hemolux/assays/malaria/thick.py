@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from hemolux.assays.interface import Analysis, Evaluation, PixelMap, TrainingSettings
+from hemolux.assays.labelling import require_usable_labels
 from hemolux.assays.malaria.film import FilmAssay
-from hemolux.assays.malaria.labelling import require_usable_labels
 from hemolux.assays.malaria.outset import Outset
 from hemolux.assays.malaria.settings import ThickSettings
 from hemolux.assays.malaria.thick_detector import ThickDetector

@@ -83,7 +83,7 @@ class ThickDetector:
             )
         field = survey(view)
         quality = measure_quality(view, field)
-        with noting(quality):
+        with noting(quality.as_dict()):
             require_exposure(view, quality)
             if appearance:
                 area_px = field.windows[0][0].size

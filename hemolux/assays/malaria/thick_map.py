@@ -8,7 +8,7 @@ from scipy.special import expit
 from skimage.draw import ellipse
 
 from hemolux.assays.interface import Evaluation, PixelMap
-from hemolux.assays.malaria.labelling import is_cut_out
+from hemolux.assays.labelling import is_cut_out
 from hemolux.assays.malaria.thick_detector import ThickDetector
 from hemolux.clinical.films import PARASITE
 from hemolux.detect.dense import UNLIT_LOGIT, at_source_pixels, dense_logits

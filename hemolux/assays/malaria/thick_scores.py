@@ -1,58 +1,19 @@
 """Scoring a thick-film model against labels."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
-from hemolux.assays.interface import Evaluation
-from hemolux.assays.malaria.labelling import is_cut_out, judge_candidates, judged_field
+from hemolux.assays.labelling import Outcome, is_cut_out, judge_candidates, judged_field
 from hemolux.assays.malaria.thick_detector import ThickDetector
 from hemolux.clinical.films import PARASITE, WHITE_CELL
 from hemolux.detect.view import View
 from hemolux.errors import UnsuitableError
 from hemolux.fields import UNSURE, Finding, JudgedField, LabelledField
-from hemolux.learning.metrics import Ranking
-from hemolux.learning.scorecard import ranking_of
 from hemolux.optics.capture import Capture
 from hemolux.progress import OnProgress, Progress
 
 CLASSES = (PARASITE, WHITE_CELL)
-
-
-@dataclass(frozen=True)
-class Outcome:
-    """Every candidate parasite in a set of fields, judged against the labels."""
-
-    judged: tuple[JudgedField, ...]
-    unsuitable: dict[str, str]
-    simulated: bool
-
-    @property
-    def ranking(self) -> Ranking:
-        return ranking_of(self.judged)
-
-    def evaluation(self, threshold: float) -> Evaluation:
-        called = self.ranking.at(threshold)
-        return Evaluation(
-            scores={
-                "average_precision": self.ranking.average_precision(),
-                "f1": called.f1,
-                "precision": called.precision,
-                "recall": called.recall,
-                "threshold": threshold,
-            },
-            counts={
-                "fields": len(self.judged),
-                "unsuitable_fields": len(self.unsuitable),
-                "true_positives": called.true_positives,
-                "false_positives": called.false_positives,
-                "false_negatives": called.false_negatives,
-            },
-            unsuitable=self.unsuitable,
-            simulated=self.simulated,
-            judged=self.judged,
-        )
 
 
 def judge_fields(

@@ -7,9 +7,9 @@ import numpy as np
 from torch import nn
 
 from hemolux.assays.interface import Evaluation
+from hemolux.assays.labelling import is_cut_out
 from hemolux.assays.malaria.cut_outs import MAX_CUT_OUT_PX
 from hemolux.assays.malaria.fitting import Task, appearance_of, fit, new_card, quality_limits_of
-from hemolux.assays.malaria.labelling import is_cut_out
 from hemolux.assays.malaria.outset import Outset
 from hemolux.assays.malaria.settings import ThickSettings
 from hemolux.assays.malaria.thick_detector import GRAPH_NAME, ThickDetector, ThickParameters
@@ -26,7 +26,7 @@ from hemolux.formats.model_file import Manifest, Model
 from hemolux.learning import networks
 from hemolux.learning.learner import Learner, Variation
 from hemolux.learning.lighting import imaging_of, stack_of
-from hemolux.learning.loop import Schedule
+from hemolux.learning.loop import schedule_of
 from hemolux.learning.splits import Split, split_by_slide
 from hemolux.learning.warm_start import convolutions_of
 from hemolux.optics.capture import Capture
@@ -152,7 +152,7 @@ def _fit(
         side_px=example_side_px(parameters, windows),
         has_own_background=False,
         variation=VARIATION,
-        schedule=Schedule.of(settings, steps=steps, batch=32 if stack else 64),
+        schedule=schedule_of(settings, steps=steps, batch=32 if stack else 64),
         mining_shares=(0.3, 0.55) if stack else (0.15, 0.45),
         body=body,
         examples=lambda bytes_: ThickExamples(

@@ -132,7 +132,7 @@ class ThinClassifier:
     ) -> tuple[Peaks, Quality]:
         """Raises `UnsuitableError` unless the field has cells like the training cells."""
         parameters, quality = self.parameters, measure_quality(view, survey(view))
-        with noting(quality):
+        with noting(quality.as_dict()):
             require_exposure(view, quality)
             scan = self.scan(view, on_progress)
             if scan.traits is None:

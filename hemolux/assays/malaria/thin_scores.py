@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from hemolux.assays.interface import Evaluation
-from hemolux.assays.malaria.labelling import is_cut_out, judge_candidates, judged_field
+from hemolux.assays.labelling import is_cut_out, judge_candidates, judged_field
 from hemolux.assays.malaria.thin_classifier import UNINFECTED, ThinClassifier
 from hemolux.clinical.films import INFECTED, STAGES
 from hemolux.detect.matching import UNMATCHED, match

@@ -10,6 +10,7 @@ from scipy.special import logit
 from torch import nn
 
 from hemolux.assays.interface import Evaluation
+from hemolux.assays.labelling import is_cut_out
 from hemolux.assays.malaria.cut_outs import black_ground
 from hemolux.assays.malaria.fitting import (
     MAX_DESCRIBED_FIELDS,
@@ -19,7 +20,6 @@ from hemolux.assays.malaria.fitting import (
     new_card,
     quality_limits_of,
 )
-from hemolux.assays.malaria.labelling import is_cut_out
 from hemolux.assays.malaria.outset import Outset
 from hemolux.assays.malaria.settings import FilmSettings
 from hemolux.assays.malaria.thin_classifier import (
@@ -41,7 +41,7 @@ from hemolux.formats.model_file import Manifest, Model
 from hemolux.learning import networks
 from hemolux.learning.learner import Learner, Variation
 from hemolux.learning.lighting import Stack, imaging_of, stack_of
-from hemolux.learning.loop import Schedule
+from hemolux.learning.loop import schedule_of
 from hemolux.learning.splits import split_by_slide
 from hemolux.optics.capture import Capture
 from hemolux.optics.exposure import digital_sums
@@ -94,7 +94,7 @@ def train_thin(
         side_px=parameters.side_px,
         has_own_background=True,
         variation=VARIATION,
-        schedule=Schedule.of(settings, steps=steps, batch=32 if stack else 48),
+        schedule=schedule_of(settings, steps=steps, batch=32 if stack else 48),
         mining_shares=(0.4,),
         body=body,
         examples=lambda bytes_: ThinExamples(parameters, classes, stack, bytes_per_field=bytes_),

@@ -27,7 +27,7 @@ def test_planted_errors_are_recovered_and_hold_on_new_slides():
 
     assert np.mean(findings(0) <= threshold) == pytest.approx(0.975, abs=0.015)
     assert np.mean(findings(limit) > threshold) == pytest.approx(0.95, abs=0.025)
-    intervals = [expected.parasites(count).interval for count in findings(600)]
+    intervals = [expected.objects(count).interval for count in findings(600)]
     assert np.mean([low <= 150 <= high for low, high in intervals]) == pytest.approx(
         0.95, abs=0.025
     )

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from pydantic import BaseModel
 
-from hemolux.assays.malaria.labelling import judge_candidates
+from hemolux.assays.labelling import judge_candidates
 from hemolux.assays.malaria.study.design import Design
 from hemolux.assays.malaria.thick_map import confusion_of
 from hemolux.assays.malaria.thin_classifier import UNINFECTED

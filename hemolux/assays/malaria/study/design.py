@@ -7,8 +7,8 @@ from functools import cached_property
 
 import numpy as np
 
+from hemolux.assays.labelling import is_cut_out
 from hemolux.assays.malaria.film import FilmAssay
-from hemolux.assays.malaria.labelling import is_cut_out
 from hemolux.assays.malaria.settings import FilmSettings
 from hemolux.assays.malaria.study.settings import Colours, IlluminationStudy
 from hemolux.detect.imaging import describe_frames

@@ -78,7 +78,7 @@ def test_a_few_steps_of_fine_tuning_find_the_parasites(fields):
 
 
 def test_what_cannot_be_tuned_or_validated_is_refused(fields):
-    with pytest.raises(InputError, match="is for thin, not thick"):
+    with pytest.raises(InputError, match="for thin, not thick"):
         hemolux.train("thick", fields, start_from="thin")
     with pytest.raises(TrainingError, match="another network"):
         hemolux.train("thick", fields, start_from="thick", recipe="paper", steps=20)

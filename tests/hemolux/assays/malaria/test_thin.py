@@ -8,8 +8,8 @@ from scipy.spatial import KDTree
 
 import hemolux
 from hemolux.assays import get_assay
-from hemolux.clinical.result import Tally
 from hemolux.assays.malaria import thin_classifier
+from hemolux.clinical.result import Tally
 from hemolux.fields import Label, LabelledField
 from hemolux.formats.folder import labelled_fields
 from hemolux.optics.capture import Capture

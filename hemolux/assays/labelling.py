@@ -1,10 +1,14 @@
-"""What both malaria assays make of labels."""
+"""What assays make of labels: checking them, and judging findings against them."""
 
 from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
 
+from hemolux.assays.interface import Evaluation
 from hemolux.detect.matching import UNMATCHED, match
 from hemolux.errors import InputError
 from hemolux.fields import UNSURE, Finding, JudgedField, Label, LabelledField
+from hemolux.learning.metrics import Ranking
+from hemolux.learning.scorecard import ranking_of
 
 
 def is_cut_out(field: LabelledField) -> bool:
@@ -71,3 +75,38 @@ def judged_field(
         examined or {},
         tuple(others),
     )
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """Every candidate in a set of fields, judged against the labels."""
+
+    judged: tuple[JudgedField, ...]
+    unsuitable: dict[str, str]
+    simulated: bool
+
+    @property
+    def ranking(self) -> Ranking:
+        return ranking_of(self.judged)
+
+    def evaluation(self, threshold: float) -> Evaluation:
+        called = self.ranking.at(threshold)
+        return Evaluation(
+            scores={
+                "average_precision": self.ranking.average_precision(),
+                "f1": called.f1,
+                "precision": called.precision,
+                "recall": called.recall,
+                "threshold": threshold,
+            },
+            counts={
+                "fields": len(self.judged),
+                "unsuitable_fields": len(self.unsuitable),
+                "true_positives": called.true_positives,
+                "false_positives": called.false_positives,
+                "false_negatives": called.false_negatives,
+            },
+            unsuitable=self.unsuitable,
+            simulated=self.simulated,
+            judged=self.judged,
+        )
