@@ -40,9 +40,9 @@ const painted = async (isShown) => {
 _TIME_NEXT_KEY = f"""() => {{ {_PAINTED}
     const picture = () => document.querySelector('[aria-label="This cell"] img');
     const before = picture().src;
-    window.delay = new Promise((resolve) => addEventListener("keydown", async ({{ timeStamp }}) => {{
+    window.delay = new Promise((resolve) => addEventListener("keydown", async (key) => {{
         const isShown = () => picture().src !== before && picture().naturalWidth > 0;
-        resolve((await painted(isShown)) - timeStamp);
+        resolve((await painted(isShown)) - key.timeStamp);
     }}, {{ once: true, capture: true }}));
 }}"""
 _TIME_OPENING = f"""(tally) => {{ {_PAINTED}
@@ -127,7 +127,7 @@ def _relit_tile(client: Any, slide: str, data_dir: Path) -> None:
 
     def summed_by_zarr(drive: Any) -> None:
         frames = zarr.open_array(stored / "0", mode="r")[:, :TILE_PIXELS, :TILE_PIXELS]
-        np.tensordot(drive.astype(np.float32), frames, axes=1)
+        np.tensordot(drive.astype(np.float32), np.asarray(frames), axes=1)
 
     ours_ms, plain_ms = (
         1000 * float(np.median([timed(partial(way, drive))[1].wall_s for drive in drives]))

@@ -16,7 +16,7 @@ def read_shard(
     path: Path, shape: tuple[int, int], chunk_pixels: int, top: int, left: int, out: NDArray[Any]
 ) -> None:
     """Fill `out` from row `top` and column `left` of a frame of `shape` in square zstd chunks."""
-    from numcodecs.zstd import decompress
+    from numcodecs.zstd import decompress  # type: ignore[import-untyped]
 
     grid = [math.ceil(side / chunk_pixels) for side in shape]
     index_bytes = math.prod(grid) * _INDEX_ENTRY.itemsize

@@ -3,9 +3,16 @@ import { isPlaced } from "../viewer/labels";
 import type { Place } from "../viewer/markers";
 import type { Cell } from "./judging";
 
+interface Selection {
+  id: string | undefined;
+  /** Whether the view has yet to go to it. */
+  wanted: boolean;
+  inspected: Place | undefined;
+}
+
 /** The selected cell, which starts as the address says, and where the view was last sent. */
 export function useSelection(address: URLSearchParams, cellOf: (id?: string) => Cell | undefined) {
-  const [selection, setSelection] = useState(() => {
+  const [selection, setSelection] = useState((): Selection => {
     const id = address.get("finding") ?? address.get("label") ?? undefined;
     const [x = NaN, y = NaN] = ["x", "y"].map((axis) => parseFloat(address.get(axis) ?? ""));
     const point = Number.isFinite(x + y) ? { x, y, width: null, height: null } : undefined;

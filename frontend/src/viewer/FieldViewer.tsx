@@ -15,7 +15,7 @@ import styles from "./FieldViewer.module.css";
 import { FindingStepper } from "./FindingList";
 import { NONE, useFindings } from "./findings";
 import { FindingsSection } from "./FindingsSection";
-import { describeLabel, fetchLabels, isPlaced, type Label, lookOf } from "./labels";
+import { describeLabel, fetchLabels, isPlaced, lookOf } from "./labels";
 import { LayerSwitch } from "./LayerSwitch";
 import { FINDING, markAt, markSet, SELECTED } from "./markers";
 import { usePicture } from "./picture";

@@ -44,7 +44,7 @@ export function sidesById(versions: readonly Schemas["Label"][]) {
 }
 
 export function labelOfSides(sides: Schemas["Label"][]): Label {
-  const shown = sides.find((side) => !side.deleted) ?? sides[0];
+  const shown = (sides.find((side) => !side.deleted) ?? sides[0]) as Label;
   return sides.length > 1 ? { ...shown, sides } : shown;
 }
 
