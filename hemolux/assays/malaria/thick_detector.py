@@ -7,13 +7,20 @@ from pydantic import BaseModel, ConfigDict, Field, PositiveFloat
 from scipy.special import expit
 
 from hemolux.assays.interface import Analysis
-from hemolux.clinical.films import PARASITE
+from hemolux.clinical.films import PARASITE, WHITE_CELL
 from hemolux.detect.appearance import MIN_SIDE_PX, Appearance, describe, octaves_of
 from hemolux.detect.background import Survey, require_detail, require_light, survey
 from hemolux.detect.graphs import run_graph
 from hemolux.detect.imaging import Imaging
 from hemolux.detect.quality import Quality, QualityLimits, measure_quality, noting, require_exposure
-from hemolux.detect.scan import Scan, Tile, findings_of, read_relative, scan_field
+from hemolux.detect.scan import (
+    Scan,
+    Tile,
+    findings_of,
+    read_relative,
+    scan_field,
+    suppress_neighbours,
+)
 from hemolux.detect.view import View
 from hemolux.detect.window import STRIDE_PX, Outputs, WindowNetwork
 from hemolux.errors import UnsuitableError
@@ -23,6 +30,8 @@ from hemolux.optics.pattern import Pattern
 from hemolux.progress import OnProgress, ignore_progress
 
 GRAPH_NAME = "detector"
+# In widths of a white cell.
+WHITE_CELL_SPACING = 0.45
 
 
 class ThickParameters(BaseModel):
@@ -95,13 +104,21 @@ class ThickDetector:
 
     def scan(self, view: View, field: Survey, on_progress: OnProgress = ignore_progress) -> Scan:
         size_px = self.parameters.object_size_px / self.parameters.imaging.scale
-        return scan_field(
+        scan = scan_field(
             view,
             field.levels,
             self.network,
             separation_px=max(size_px / 2, STRIDE_PX),
             on_progress=on_progress,
         )
+        is_white = np.array(self.classes)[scan.peaks["class"]] == WHITE_CELL
+        if not is_white.any():
+            return scan
+        # Each lobe of a nucleus can give a peak, which would dilute the parasites' density.
+        white = scan.peaks[is_white]
+        white = suppress_neighbours(white, WHITE_CELL_SPACING * np.median(white["width"]))
+        peaks = np.concatenate([scan.peaks[~is_white], white])
+        return Scan(peaks[np.argsort(-peaks["score"], kind="stable")], scan.lit_share)
 
     def analyse(
         self, view: View, *, min_score: float, on_progress: OnProgress = ignore_progress

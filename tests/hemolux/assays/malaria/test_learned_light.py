@@ -1,5 +1,6 @@
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -7,6 +8,7 @@ import pytest
 import hemolux
 from hemolux.errors import TrainingError
 from hemolux.optics.capture import Capture
+from hemolux.simulate import SimulatedMicroscope, SimulatedSlide, simulate_field
 from tests.support.planted_stacks import LIGHTS, TELLING_FRAMES, planted_cells
 
 TRAINING, UNSEEN = planted_cells(0, 360), planted_cells(1, 120)
@@ -100,3 +102,14 @@ def test_training_refuses_one_class_one_slide_and_mismatched_stacks():
         odd = replace(TRAINING[-1], open=partial(replace, stack, name="odd.tif", **changes))
         with pytest.raises(TrainingError, match=r"don't match.*odd\.tif"):
             hemolux.train("thin", [*TRAINING[:60], odd])
+
+
+def test_a_white_cell_counts_once_however_many_lobes_it_has():
+    slide = replace(SimulatedSlide.from_seed("thick", 77), white_cells_per_ul=30_000)
+    field = simulate_field(SimulatedMicroscope.for_film("thick"), slide, size_px=512)
+    model = Path(__file__).parents[4] / "backend/demo/models/thick.hemolux"
+    findings = hemolux.analyse(model, field.capture).findings
+    planted = sum(label.class_name == "white_cell" for label in field.labels)
+    assert sum(finding.class_name == "white_cell" for finding in findings) == pytest.approx(
+        planted, abs=2
+    )
