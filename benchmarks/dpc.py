@@ -1,12 +1,13 @@
 """Phase contrast of half pupils: speed beside plain NumPy, and resolution on a real target."""
 
+from collections.abc import Callable
 from functools import partial
 
 import click
 import numpy as np
 from numpy.typing import NDArray
 
-from benchmarks.measure import at_least, public_data, timed
+from benchmarks.measure import Result, at_least, public_data, timed
 from benchmarks.pictures import RAYLEIGH_DIP, RETINEX_10_2, bar_dip
 from hemolux.formats.setup import Setup
 from hemolux.optics.capture import Capture
@@ -29,20 +30,22 @@ def run() -> None:
     at_least("shallowest dip in element 10-2", dip, RAYLEIGH_DIP)
 
     frames = np.tile(capture.read()[:, DAMAGED_ROWS:], (1, 2, 2))[:, :SIZE_PX, :SIZE_PX].copy()
-    ours = [timed(partial(reconstruct_dpc, Capture(frames, capture.optics))) for _ in range(3)]
-    setups = [timed(partial(plain_transfers, SIZE_PX)) for _ in range(2)]
-    solves = [timed(partial(plain_solve, frames, *setups[0][0])) for _ in range(2)]
-    ours_s, setup_s, solve_s = (
-        min(run[1].core_s for run in runs) for runs in (ours, setups, solves)
-    )
+    ours, ours_s = _fastest(partial(reconstruct_dpc, Capture(frames, capture.optics)))
+    transfers, setup_s = _fastest(partial(plain_transfers, SIZE_PX))
+    (_, plain_phase), solve_s = _fastest(partial(plain_solve, frames, *transfers))
     click.echo(
         f"{SIZE_PX}², in core-s: Hemolux {ours_s:.3g}; plain float64 NumPy {setup_s:.3g} for the "
         f"transfer functions and {solve_s:.3g} for the solve"
     )
-    alike = np.corrcoef(ours[0][0].phase_rad.ravel(), solves[0][0][1].ravel())[0, 1]
+    alike = np.corrcoef(ours.phase_rad.ravel(), plain_phase.ravel())[0, 1]
     at_least("correlation of the two phases", alike, 0.97)
     at_least("speed from frames to result, ×", (setup_s + solve_s) / ours_s, 8)
     at_least("the same, with NumPy's transfer functions for free, ×", solve_s / ours_s, 8)
+
+
+def _fastest(work: Callable[[], Result]) -> tuple[Result, float]:
+    core_s = min(timed(work)[1].core_s for _ in range(3))
+    return work(), core_s
 
 
 def plain_transfers(size: int) -> tuple[Spectra, Spectra]:

@@ -11,7 +11,7 @@ from scipy import fft
 from hemolux.reconstruct.fpm.spectra import contrast_spectra
 from hemolux.reconstruct.led_stack import Angles, Frames, LedStack
 
-FREQUENCIES = 1000
+FEWEST_FREQUENCIES, FREQUENCIES = 50, 1000
 STEPS_PER_DEPTH = 4
 # The peak's rise over the curve's lower quartile, as a share of the frames' power.
 CLEAR_RISE = 0.08
@@ -31,7 +31,7 @@ def find_defocus_um(
     axis = fft.fftfreq(size) / stack.cycles_per_px
     reach = np.hypot(axis[:, None], axis) / objective_na
     rows, columns = np.nonzero((reach > 0.1) & (reach < 1.2) & (axis > 0))
-    if len(frames) < 3 or not len(rows):
+    if len(frames) < 3 or len(rows) < FEWEST_FREQUENCIES:
         return None
     stride = len(rows) // FREQUENCIES + 1
     rows, columns = rows[::stride], columns[::stride]

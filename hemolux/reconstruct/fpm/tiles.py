@@ -51,7 +51,9 @@ class SpooledFrames:
         self._area, self._array = area, RawArray(path, 0, shape, np.dtype(np.float32))
 
     def of(self, tile: Region, leds: slice = EVERYTHING) -> Frames:
-        return self._array[(leds, *tile.within(self._area))]
+        # One at a time, since a mapping takes in whole pages around what is read.
+        wanted = range(self._array.shape[0])[leds]
+        return np.array([self._array[(led, *tile.within(self._area))] for led in wanted])
 
 
 class Mosaic:
