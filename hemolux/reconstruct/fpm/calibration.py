@@ -3,6 +3,7 @@
 import cmath
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from itertools import count
 
 import numpy as np
 from scipy import fft
@@ -22,10 +23,12 @@ from hemolux.reconstruct.result import Note, Region
 SPARE_SHARE = 1 / 8
 # Stated values this close to what the rims show are more precise than the rims are.
 SAME_SHARE, SAME_PX = 0.035, 1.0
+# A larger disagreement than this, in pupil radii, is beyond doubt.
+DOUBTFUL_SHARE = 0.17
 # Every other tile starts from the calibration, so it gets more sweeps when there are any.
 CARE = 2
-# A tile's own defocus is sought within this many depths of field of the calibration's.
-TILE_DEPTHS = 2.0
+# The defocus is sought within so many depths of field, and then each tile's own around it.
+DEPTHS, TILE_DEPTHS = 10.0, 2.0
 PROBES_EACH_WAY = 3
 
 
@@ -68,7 +71,7 @@ def calibrate(
     spool: SpooledFrames,
     ranked: list[Region],
     settings: FpmSettings,
-    after_sweep: Callable[[int, int], None],
+    report: Callable[[int, int], None],
 ) -> Calibration:
     """Solve the first of the `ranked` tiles, starting from nothing but the stated optics."""
     tile, frames = ranked[0], spool.of(ranked[0])
@@ -95,20 +98,24 @@ def calibrate(
         per_mm=1 / settings.led_distance_mm if settings.led_distance_mm else 0.0,
     )
     from_middle_px = centre_of(tile) - centre_of(Region.of(stack.capture))
+    starts = [stated.moved_by(from_middle_px, grid)]
     placed = placement.of(points)
     seen = replace(stated, radius=seen_radius, positions=np.stack([placed.imag, placed.real], 1))
-    start = seen if rims and settings.calibrate_leds else stated.moved_by(from_middle_px, grid)
+    if settings.calibrate_leds and (seen_radius, placement) != (radius, Placement()):
+        # The specimen's own spectrum can move the rims a little, so both versions are tried.
+        error_px = max(np.abs(placed - points)[bright].max(), abs(seen_radius - radius))
+        starts = [seen, *starts] if error_px < DOUBTFUL_SHARE * radius else [seen]
+    notes = brightness_notes(frames, starts[0], grid)
 
-    notes, colour = brightness_notes(frames, start, grid), f"At {stack.wavelength_nm:g} nm,"
+    colour = f"At {stack.wavelength_nm:g} nm,"
     if settings.defocus_um is None:
-        defocus_um = _defocus_um(frames, start, grid, depths=10)
-        start = replace(start, defocus_um=defocus_um or 0.0)
+        defocus_um = _defocus_um(frames, starts[0], grid, depths=DEPTHS)
+        starts = [replace(start, defocus_um=defocus_um or 0.0) for start in starts]
         if defocus_um is None:
             message = "the frames show no clear focus, so none was applied. Try giving defocus_um."
             notes.append(Note("focus_unsure", f"{colour} {message}"))
     sweeps = settings.sweeps * (CARE if len(ranked) > 1 else 1)
-    careful = settings.model_copy(update={"sweeps": sweeps})
-    solved = solve_tile(frames, start, grid, careful, after_sweep=lambda n: after_sweep(n, sweeps))
+    solved = _best_fit(frames, starts, grid, settings.model_copy(update={"sweeps": sweeps}), report)
 
     instrument = solved.instrument
     if len(ranked) > 1 and not instrument.per_mm and settings.calibrate_leds:
@@ -129,6 +136,22 @@ def calibrate(
         )
         notes.append(Note("geometry_unchecked", f"{colour} {message}"))
     return Calibration(tile, solved, instrument, notes)
+
+
+def _best_fit(
+    frames: Frames,
+    starts: list[Instrument],
+    grid: Grid,
+    settings: FpmSettings,
+    report: Callable[[int, int], None],
+) -> SolvedTile:
+    sweeps = count(1)
+
+    def after_sweep() -> None:
+        report(next(sweeps), settings.sweeps * len(starts))
+
+    fits = [solve_tile(frames, start, grid, settings, after_sweep=after_sweep) for start in starts]
+    return min(fits, key=lambda fit: fit.misfit)
 
 
 def _unless_as_stated(stated: float, radius: float, found: Placement) -> tuple[float, Placement]:

@@ -14,6 +14,7 @@ from hemolux.reconstruct.result import Note
 
 # Smaller differences are within what the frames can tell. Shifts are in pupil radii.
 RADIUS_SHARE, SPACING_SHARE, TURN_DEGREES, SHIFT, STRAY = 0.04, 0.04, 2.0, 0.08, 0.1
+SMALLEST_PX = 1.5
 
 
 def brightness_notes(frames: Frames, instrument: Instrument, grid: Grid) -> list[Note]:
@@ -38,8 +39,9 @@ def geometry_notes(
     stated: Instrument, measured: Instrument, grid: Grid, *, is_mirrored: bool, is_used: bool
 ) -> list[Note]:
     stack, found = grid.stack, []
+    floor = SMALLEST_PX / measured.radius
     ratio = measured.radius / stated.radius
-    if abs(ratio - 1) > RADIUS_SHARE:
+    if abs(ratio - 1) > max(RADIUS_SHARE, floor):
         found.append(
             (
                 "pupil_radius",
@@ -58,16 +60,16 @@ def geometry_notes(
     if is_mirrored:
         fault = "na_x and na_y are swapped" if abs(degrees) > 45 else "na_x or na_y is negated"
         found.append(("led_mirrored", f"{fault} in frames.csv, so the phase may be upside down"))
-    elif abs(degrees) > TURN_DEGREES:
+    elif abs(degrees) > max(TURN_DEGREES, math.degrees(floor)):
         found.append(("led_rotation", f"the LEDs are turned by {degrees:.1f}° from x towards y"))
-    if abs(abs(turn) - 1) > SPACING_SHARE:
+    if abs(abs(turn) - 1) > max(SPACING_SHARE, floor):
         spacing = _more(abs(turn), "larger", "smaller")
         cause = "their distance or pitch, or pixel_size_um, is wrong"
         found.append(("led_spacing", f"the LEDs' angles are {spacing} than stated: {cause}"))
-    if abs(shift) > SHIFT * measured.radius:
+    if abs(shift) > max(SHIFT, floor) * measured.radius:
         na = shift / grid.px_per_na
         found.append(("led_shift", f"the LEDs are off by na_x {na.real:.3f}, na_y {na.imag:.3f}"))
-    strays = near[np.abs(terms @ (turn, shift) - after) > STRAY * measured.radius]
+    strays = near[np.abs(terms @ (turn, shift) - after) > max(STRAY, 2 * floor) * measured.radius]
     if len(strays):
         frames = ", ".join(str(stack.frames[led] + 1) for led in sorted(strays)[:10])
         found.append(("led_position", f"the LEDs of these frames are out of line: {frames}"))

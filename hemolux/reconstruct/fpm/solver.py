@@ -67,7 +67,7 @@ def solve_tile(
     grid: Grid,
     settings: FpmSettings,
     *,
-    after_sweep: Callable[[int], None] = lambda done: None,
+    after_sweep: Callable[[], None] = lambda: None,
 ) -> SolvedTile:
     """Full steps find the answer, and shrinking ones then average the noise over the frames."""
     solver = _Solver(frames, start, grid, settings)
@@ -79,7 +79,7 @@ def solve_tile(
         evidence = refine.Evidence.empty(len(frames), grid.window)
         solver.sweep(solver.order, step, evidence)
         solver.learn(evidence, is_settled=1 < done < len(steps))
-        after_sweep(done)
+        after_sweep()
     for _ in range(EXTRA_BRIGHT_PASSES):
         solver.sweep(solver.lit_order, LAST_STEP)
     return solver.finish()

@@ -10,7 +10,9 @@ from hemolux.errors import InputError
 from hemolux.optics.capture import Capture, Light
 from hemolux.optics.propagation import Sampling, propagate
 from hemolux.reconstruct.fpm import FpmSettings, reconstruct_fpm
+from hemolux.reconstruct.methods import reconstruct_field
 from hemolux.reconstruct.refocus import refocused
+from hemolux.simulate import write_folder
 from tests.support.planted_waves import (
     OPTICS,
     UPSAMPLING,
@@ -148,3 +150,10 @@ def test_three_colours_are_focused_apart_and_laid_over_each_other():
     assert result.wavelengths_nm == (630, 520, 470)
     assert result.defocus_um == pytest.approx((45, 0, -30), abs=4)
     assert max(wave_error(wave, SPECIMEN) for wave in result.waves) < 0.25
+
+
+def test_a_film_from_the_independent_simulator_raises_no_false_alarm(tmp_path):
+    (path,) = write_folder("thin", tmp_path / "film", slides=1, size_px=160)
+    result = reconstruct_field("fpm", path)
+    assert (len(result.waves), result.notes) == (3, ())
+    assert result.residual < 0.06
