@@ -23,9 +23,13 @@ def open_capture(field: Field) -> Capture:
     capture = replace(open_stored(field.capture_path), name=field.name)
     if not field.declared:
         return capture
-    records = _RECORDS.validate_json(_records_path(field).read_bytes())
     calibration = _calibration(field.calibration.path) if field.calibration else None
-    return corrected(capture, records, calibration)
+    return corrected(capture, frame_records(field), calibration)
+
+
+def frame_records(field: Field) -> list[FrameRecord]:
+    """How an agent took each frame. An upload has none."""
+    return _RECORDS.validate_json(_records_path(field).read_bytes()) if field.declared else []
 
 
 def assemble_frames(field: Field) -> Capture:
