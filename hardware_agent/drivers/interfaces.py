@@ -76,6 +76,7 @@ class LightSource(ABC):
     lights: tuple[Light, ...]
     # The current limit, in sources at full brightness.
     max_total_drive: float
+    can_dim = True
 
     @abstractmethod
     def show(self, levels: Levels) -> None:

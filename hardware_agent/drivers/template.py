@@ -22,6 +22,7 @@ class TemplateLight(LightSource):
             Light(**source.model_dump(exclude={"channel"})) for source in settings.sources
         )
         self.max_total_drive = settings.max_total_drive
+        self.can_dim = "{level" in settings.on
         for attempts_left in reversed(range(GREETING_ATTEMPTS)):
             try:
                 self.off()
@@ -34,7 +35,7 @@ class TemplateLight(LightSource):
 
     def show(self, levels: Levels) -> None:
         settings = self._settings
-        if "{level" not in settings.on and not np.isin(levels, (0, DRIVE_STEPS)).all():
+        if not (self.can_dim or np.isin(levels, (0, DRIVE_STEPS)).all()):
             raise InputError("This light can only be on or off, since `on` has no {level}.")
         self.off()
         for source, level in zip(settings.sources, levels.tolist(), strict=True):

@@ -1,6 +1,7 @@
 """A camera whose own software saves pictures into a folder. The files are only read."""
 
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -51,16 +52,22 @@ class WatchedFolder(Camera):
         )
 
     def glimpse(self, exposure_ms: float) -> Image:
-        if not (versions := self._versions()):
-            raise InputError(f"Save a picture to {self._settings.path} to see it here.")
-        return self._read(max(versions)[2])
+        """The newest whole picture, or black until there is one."""
+        for _, _, path in sorted(self._versions(), reverse=True)[:2]:
+            with suppress(InputError):
+                return self._read(path)
+        return Image(np.zeros(self.sensor.shape, np.uint8), None)
 
     def _versions(self) -> set[Version]:
         from hemolux.formats.images import is_image_name
 
         with reporting(f"The folder {self._settings.path}", "Check path in the settings."):
-            paths = [path for path in self._settings.path.iterdir() if is_image_name(path.name)]
-            return {((stat := path.stat()).st_mtime_ns, stat.st_size, path) for path in paths}
+            versions = set()
+            for path in self._settings.path.iterdir():
+                if is_image_name(path.name):
+                    with suppress(FileNotFoundError):  # The software may be renaming it.
+                        versions.add(((stat := path.stat()).st_mtime_ns, stat.st_size, path))
+            return versions
 
     def _read(self, path: Path) -> Image:
         from hemolux.formats.images import open_capture

@@ -5,8 +5,9 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import Any
 
-import numpy as np
+from numpy.typing import NDArray
 
 from hardware_agent.drivers.interfaces import DeviceError
 from hardware_agent.instrument.config import InstrumentConfig
@@ -73,7 +74,8 @@ def _light(rig: Rig) -> str:
 
 
 def _camera(rig: Rig) -> str:
-    rig.glimpse(bright_field(rig), None)
+    if not rig.glimpse(bright_field(rig), None).image.pixels.any():
+        raise DeviceError("The picture is black, or none has been saved. Check the light.")
     sensor = rig.sensor
     kind = "colour" if sensor.is_colour else f"{sensor.bayer} mosaic" if sensor.bayer else "grey"
     return f"{sensor.width} × {sensor.height} pixels, {kind}, up to {sensor.full_scale} counts."
@@ -135,5 +137,5 @@ def _calibration(rig: Rig) -> str:
     return " ".join([f"Made on {rig.calibration.made_at:%Y-%m-%d}.", *rig.calibration.warnings])
 
 
-def _level(rig: Rig, pixels: np.ndarray) -> float:
+def _level(rig: Rig, pixels: NDArray[Any]) -> float:
     return float(pixels.mean()) - rig.black_level

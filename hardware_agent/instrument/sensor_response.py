@@ -27,7 +27,7 @@ def measure_response(rig: Rig, levels: Levels, dark: NDArray[np.float32]) -> Sen
     if not rig.sensor.exposure_range_ms:
         return SensorResponse()
     # Dim light takes long exposures, which leaves room for short ones below them.
-    top = rig.meter(np.ceil(levels / 8).astype(np.uint8))
+    top = rig.meter(np.ceil(levels / 8).astype(np.uint8) if rig.devices.light.can_dim else levels)
     pairs = {}
     for share in RAMP_SHARES:
         images = [rig.take(top.levels, share * (top.image.exposure_ms or 1)) for _ in range(2)]

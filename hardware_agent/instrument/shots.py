@@ -70,7 +70,7 @@ def bright_field(rig: Rig, colour: str | None = None) -> Levels:
     is_lit = np.isfinite(nas) & (nas <= max(cut_off, nas.min()))
     in_colour = is_lit & [colour_of(light) == colour for light in rig.lights]
     drive = (in_colour if in_colour.any() else is_lit).astype(float)
-    if rig.calibration and drive.any():
+    if rig.calibration and drive.any() and rig.devices.light.can_dim:
         drive /= rig.calibration.led_gains
         drive /= drive.max()
     return within_limit(rig, drive)

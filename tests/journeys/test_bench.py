@@ -38,13 +38,12 @@ def test_a_slide_is_read_with_no_server_and_arrives_later(browser, bench):
         page.get_by_label("Fields to scan").fill("2")
         page.get_by_role("button", name="Scan").click()
         slide = page.get_by_role("article", name=ACCESSION_NUMBER)
-        expect(slide).to_contain_text(re.compile(r"Fields: 2 · 2 still to send\s*Parasite\s*\d"))
-        expect(slide).to_contain_text(re.compile("Needs review|Positive"))
+        expect(slide).to_contain_text("Fields: 2 · 2 still to send")
+        expect(slide).to_contain_text("Needs review")
         expect(page.get_by_role("img", name="Live preview")).to_be_visible()
-        parasites = int(slide.get_by_role("definition").first.inner_text())
+        parasites = int(re.search(r"Parasite\s+(\d+)", slide.inner_text())[1])
         assert parasites >= 15
         expect_accessible(page)
-        #SHOT
         page.get_by_role("button", name="Finish slide").click()
         expect(page.get_by_label("Accession number")).to_have_value("")
 

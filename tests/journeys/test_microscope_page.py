@@ -80,7 +80,6 @@ def test_a_technician_paints_focuses_calibrates_and_scans(clinic, server, tmp_pa
         expect(page.get_by_role("term").filter(has_text="Parasite")).to_be_visible()
         expect(page.get_by_text("Nothing to send")).to_be_visible()
         expect_accessible(page)
-        #SHOT
 
         agent.stop()
         expect(page.get_by_text("No picture while the microscope is offline")).to_be_visible()

@@ -78,7 +78,7 @@ export function CalibrationPanel({ id, remote, instrument }: Props) {
         />
       )}
       <ErrorNotice error={measure.error} />
-      {stepsDone === steps.length && (
+      {stepsDone === steps.length && !status?.slide?.is_open && (
         <Notice tone="working" icon={Check} title={t("Calibrated. Put the slide back.")} />
       )}
       {!calibration && (

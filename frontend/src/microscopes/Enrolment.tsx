@@ -48,9 +48,9 @@ export function Enrolment({ microscope, instrument }: Props) {
           facts={[
             [t("Last contact"), microscope.is_online ? t("Now") : formatTime(last_contact_at)],
             [t("Version"), microscope.agent_version],
-            [t("Light"), drivers.light],
-            [t("Camera"), drivers.camera],
-            [t("Stage"), drivers.stage],
+            [t("Light driver"), drivers.light],
+            [t("Camera driver"), drivers.camera],
+            [t("Stage driver"), drivers.stage],
           ]}
         />
       )}

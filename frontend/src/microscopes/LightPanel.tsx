@@ -72,7 +72,7 @@ export function LightPanel({ id, remote, instrument }: Props) {
   return (
     <section className="card padded stack">
       <div className="row spread">
-        <h2>{t("Light")}</h2>
+        <h2>{t("LEDs")}</h2>
         <small role="status">
           {drive.length > 0 && t(isAcknowledged ? "Shown on the LEDs" : "Sending…")}
         </small>

@@ -27,8 +27,9 @@ export function SlidePanel({ remote, instrument }: { remote: Remote; instrument:
   const { slide, done = 0, total = 0 } = status ?? {};
   return (
     <section className="card padded stack">
-      <h2>{t("Slide")}</h2>
-      {slide?.is_open && <SlideCounts slide={slide} />}
+      <h2>
+        {t("Slide")} {slide?.is_open && slide.accession_number}
+      </h2>
       <fieldset className="stack" disabled={!canAct}>
         {slide?.is_open ? (
           <CaptureButtons instrument={instrument} ask={act.mutate} />
@@ -55,7 +56,8 @@ export function SlidePanel({ remote, instrument }: { remote: Remote; instrument:
         </Activity>
       )}
       <ErrorNotice error={act.error ?? stop.error} />
-      {slide && !slide.is_open && <SlideCounts slide={slide} />}
+      {/* Last, so that the buttons stay still while the counts change. */}
+      {slide && <SlideCounts slide={slide} />}
     </section>
   );
 }

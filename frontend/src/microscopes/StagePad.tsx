@@ -32,7 +32,7 @@ export function StagePad({ remote, instrument }: { remote: Remote; instrument: I
   const at = status?.position;
   return (
     <>
-      <fieldset className="row" disabled={!canAct} aria-label={t("Stage")}>
+      <fieldset className="row" disabled={!canAct} aria-label={t("Move the stage")}>
         {moves.map(([icon, label, by]) => (
           <IconButton
             key={label}

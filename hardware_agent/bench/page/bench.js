@@ -60,8 +60,10 @@ function fill(id, ...children) {
 const heading = (name) => t(name.replaceAll("_", " ").replace(/^./, (it) => it.toUpperCase()));
 const facts = (pairs) =>
   pairs.flatMap(([name, value]) => [element("dt", {}, name), element("dd", {}, value)]);
-const megabytes = (bytes) =>
-  formatNumber(bytes / 1e6, { style: "unit", unit: "megabyte", maximumFractionDigits: 1 });
+function size(bytes) {
+  const [unit, value] = bytes < 1e9 ? ["megabyte", bytes / 1e6] : ["gigabyte", bytes / 1e9];
+  return formatNumber(value, { style: "unit", unit, maximumFractionDigits: 1 });
+}
 
 function slideCard(slide) {
   const { summary } = slide;
@@ -107,13 +109,13 @@ function showSlides({ status, slides }) {
 
 function showBacklog({ link_problem, status: { spool } }) {
   const days = spool.days_until_full;
-  const waiting = `${t("Fields: {}", spool.backlog_fields)} · ${megabytes(spool.backlog_bytes)}`;
+  const waiting = `${t("Fields: {}", spool.backlog_fields)} · ${size(spool.backlog_bytes)}`;
   fill(
     "backlog",
     ...facts([
       [t("Waiting"), spool.backlog_fields ? waiting : t("Nothing to send")],
-      [t("Room left"), megabytes(spool.room_bytes)],
-      [t("Days until the spool fills"), days === null ? "–" : formatNumber(Math.floor(days))],
+      [t("Room left"), size(spool.room_bytes)],
+      [t("Days until the spool fills"), days === null ? "–" : days > 365 ? "> 365" : String(Math.floor(days))],
     ]),
   );
   fill(

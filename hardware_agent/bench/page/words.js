@@ -1,7 +1,7 @@
 // The page's French. The English text is the key, and {} stands for a value.
 const FRENCH = {
-  "Accession number": "Numéro d’enregistrement",
-  Assay: "Analyse",
+  "Accession number": "Numéro d’examen",
+  Assay: "Examen",
   Autofocus: "Mise au point auto",
   Backlog: "En attente d’envoi",
   Calibrate: "Étalonner",

@@ -59,3 +59,11 @@ def test_no_picture_and_a_wrong_size_say_what_to_do(expose):
         expose([])
     with pytest.raises(DeviceError, match=r"3 planes of 20 × 12.*Correct width"):
         expose([("wide.png", png(1, width=20))])
+
+
+def test_the_preview_is_the_newest_whole_picture(tmp_path):
+    with opened("camera", driver="folder", path=tmp_path, width=16, height=12) as camera:
+        assert not camera.glimpse(1).pixels.any()
+        (tmp_path / "1.png").write_bytes(png(7))
+        (tmp_path / "2.png").write_bytes(png(8)[:50])
+        assert (camera.glimpse(1).pixels == 7).all()

@@ -6,6 +6,7 @@ from hemolux.errors import InputError
 from hemolux.optics.pattern import Pattern
 from hemolux.optics.plan import CapturePlan
 from tests.support.instruments import Webcam, calibrate, captured, configured, simulated
+from tests.support.serial_boards import HomeBuiltBoard
 
 DEAD = (3, 70)
 
@@ -108,3 +109,16 @@ def test_a_lamp_left_on_is_refused_and_photographs_stay_unbent(tmp_path, monkeyp
         assert not instrument.calibrate("blank").response
         photo, _ = captured(instrument, instrument.stack_plan())
     assert photo.read()[:, 0, 0] / photo.lights[0].exposure_ms == pytest.approx([8, 5, 4], rel=0.02)
+
+
+def test_a_home_built_source_that_cannot_dim_is_calibrated(tmp_path, monkeypatch):
+    with HomeBuiltBoard() as board:
+        Webcam(monkeypatch, lambda: board.levels @ [2, 0, 1, 0])
+        sources = [{"channel": n, "wavelength_nm": 450 + 100 * n} for n in range(3)]
+        light = {"driver": "template", "port": board.port, "sources": sources}
+        light |= {"on": "SET {channel} 1", "off": "CLEAR", "acknowledgement": "OK"}
+        config = configured(light=light, camera={"driver": "opencv", "colour": False})
+        with Instrument.open(config, tmp_path) as instrument:
+            assert calibrate(instrument).dead_leds == (1,)
+            (frame,) = instrument.capture(CapturePlan(light="bright_field"))
+    assert frame.record.drive == {0: 255, 2: 255}
