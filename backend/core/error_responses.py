@@ -5,6 +5,7 @@ from typing import Any
 
 from django.core.exceptions import ValidationError as RowError
 from django.http import Http404, HttpRequest, JsonResponse
+from django.utils.translation import gettext
 from rest_framework import exceptions
 from rest_framework.response import Response
 from rest_framework.serializers import as_serializer_error
@@ -34,9 +35,9 @@ def error_body(
 def handle_exception(error: Exception, context: dict[str, Any]) -> Response | None:
     for kind, (status, code) in _STATUS_AND_CODE.items():
         if isinstance(error, kind):
-            return Response(error_body(code, str(error)), status=status)
+            return Response(error_body(code, gettext(str(error))), status=status)
     if isinstance(error, Http404):
-        error = exceptions.NotFound(NOT_FOUND_MESSAGE)
+        error = exceptions.NotFound(gettext(NOT_FOUND_MESSAGE))
     if isinstance(error, RowError):
         error = exceptions.ValidationError(as_serializer_error(error))
     response = exception_handler(error, context)
@@ -73,7 +74,7 @@ def bad_request(request: HttpRequest, exception: Exception) -> JsonResponse:
 
 
 def not_found(request: HttpRequest, exception: Exception) -> JsonResponse:
-    return JsonResponse(error_body("not_found", NOT_FOUND_MESSAGE), status=404)
+    return JsonResponse(error_body("not_found", gettext(NOT_FOUND_MESSAGE)), status=404)
 
 
 def server_error(request: HttpRequest) -> JsonResponse:

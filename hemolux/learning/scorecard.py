@@ -3,6 +3,7 @@
 Cells of one slide are alike, so intervals come from resampling whole slides.
 """
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -17,6 +18,7 @@ from hemolux.learning.metrics import Ranking
 
 SCORES = ("precision", "recall", "f1")
 RESAMPLES = 2000
+MIN_PAIRED_SLIDES = 5
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,13 @@ class Score:
     value: float
     low: float
     high: float
+
+    def __sub__(self, other: "Score") -> "Score":
+        """As if the two were independent."""
+        value = self.value - other.value
+        below = math.hypot(self.value - self.low, other.high - other.value)
+        above = math.hypot(self.high - self.value, other.value - other.low)
+        return Score(value, value - below, value + above)
 
 
 @dataclass(frozen=True)
@@ -82,6 +91,9 @@ def differences(
 ) -> dict[str, Score]:
     """Candidate less current, on the same fields in the same order, resampled in pairs."""
     first, second = _counts(candidate, candidate_threshold), _counts(current, current_threshold)
+    if len(first) < MIN_PAIRED_SLIDES:  # Resampling so few would show next to no doubt.
+        new, old = scores(candidate, candidate_threshold), scores(current, current_threshold)
+        return {name: new[name] - old[name] for name in new if name in old}
     resampling = _resampling(len(first))
     values = _figures(first.sum(axis=0)) - _figures(second.sum(axis=0))
     resampled = _figures(resampling @ first) - _figures(resampling @ second)

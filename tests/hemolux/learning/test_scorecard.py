@@ -26,6 +26,8 @@ def test_a_difference_is_paired_by_slide():
     better = [field(str(n), right=[0.9] * (7 + 4 * n), unfound=43 - 4 * n) for n in range(10)]
     gain = scorecard.differences(better, 0.5, current, 0.5)["recall"]
     assert (gain.low, gain.value, gain.high) == pytest.approx((0.04,) * 3)
+    alone = scorecard.differences(better[:1], 0.5, current[:1], 0.5)["recall"]
+    assert alone.low < 0 < alone.value < alone.high
 
 
 def test_curve_and_worst_mistakes():
