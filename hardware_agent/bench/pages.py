@@ -1,4 +1,4 @@
-"""The tabs that are open on this PC. One that falls silent gives up control, and the LEDs go off."""
+"""The tabs open on this PC. One that falls silent gives up control, and the LEDs go off."""
 
 import time
 from typing import TYPE_CHECKING

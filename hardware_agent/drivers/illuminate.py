@@ -134,7 +134,7 @@ class Illuminate(LightSource):
         return json.loads(reply[reply.index("{") :])
 
     def _positions(self, count: int) -> list[list[float]]:
-        found = {}
+        found: dict[int, list[float]] = {}
         for first in range(0, count, POSITIONS_PER_REPLY):
             reply = self._command(f"pledpos.{first}.{min(first + POSITIONS_PER_REPLY, count)}")
             found |= {int(led): json.loads(xyz) for led, xyz in _POSITION.findall(reply)}

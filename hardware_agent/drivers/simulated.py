@@ -139,7 +139,7 @@ class SimulatedInstrument(LightSource, Camera, Stage, Operator):
         )
 
     def _image(self, specimen: Specimen, leds: LedArray, light: Map, focus_um: float) -> Map:
-        microscope = replace(self.microscope, true_leds=leds, brightness=light)
+        microscope = replace(self.microscope, true_leds=leds, brightness=light.astype(float))
         total = np.zeros(self._shape, np.float32)
         for image in microscope.expose(specimen, self._shape, focus_um=focus_um):
             total += image

@@ -134,4 +134,4 @@ def _mean_image(
     for done in range(AVERAGED_FRAMES):
         on_progress(Progress("Averaging frames", done, AVERAGED_FRAMES))
         total += rig.take(levels, exposure_ms).pixels
-    return total / AVERAGED_FRAMES
+    return total / np.float32(AVERAGED_FRAMES)

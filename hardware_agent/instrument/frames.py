@@ -28,7 +28,7 @@ def stack_exposure_ms(rig: Rig) -> float:
     It is the time in which the most central LED, in its brightest colour, fills the well.
     """
     nas = angles_na(rig)
-    central = {}
+    central: dict[float | None, int] = {}
     for source in np.argsort(nas, kind="stable").tolist():
         if nas[source] <= nas.min() + 1e-3:
             central.setdefault(rig.lights[source].wavelength_nm, source)

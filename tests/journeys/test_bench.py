@@ -19,7 +19,10 @@ ACCESSION_NUMBER = "<i>27-0500</i>"
 
 @pytest.fixture(scope="module")
 def bench(browser, tmp_path_factory):
-    with Server(tmp_path_factory.mktemp("demo"), command="demo") as server, BadLink(server.url) as link:
+    with (
+        Server(tmp_path_factory.mktemp("demo"), command="demo") as server,
+        BadLink(server.url) as link,
+    ):
         (site,) = (site for site in server.admin.rows("sites/") if site["simulated"])
         with Agent(tmp_path_factory.mktemp("agent"), server, site, via=link) as agent:
             yield server, link, agent
@@ -51,7 +54,9 @@ def test_a_slide_is_read_with_no_server_and_arrives_later(browser, bench):
         expect(page.get_by_text("Nothing to send")).to_be_visible()
 
     def sent_fields():
-        slides = [s for s in server.admin.rows("slides/") if s["accession_number"] == ACCESSION_NUMBER]
+        slides = [
+            s for s in server.admin.rows("slides/") if s["accession_number"] == ACCESSION_NUMBER
+        ]
         fields = server.admin.rows("fields/", slide=slides[0]["id"])
         return len(fields) == 2 and all(field["analysis"] for field in fields) and fields
 

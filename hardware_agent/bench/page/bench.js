@@ -115,7 +115,10 @@ function showBacklog({ link_problem, status: { spool } }) {
     ...facts([
       [t("Waiting"), spool.backlog_fields ? waiting : t("Nothing to send")],
       [t("Room left"), size(spool.room_bytes)],
-      [t("Days until the spool fills"), days === null ? "–" : days > 365 ? "> 365" : String(Math.floor(days))],
+      [
+        t("Days until the spool fills"),
+        days === null ? "–" : days > 365 ? "> 365" : String(Math.floor(days)),
+      ],
     ]),
   );
   fill(

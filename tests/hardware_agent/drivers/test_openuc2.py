@@ -35,9 +35,12 @@ def test_it_notices_a_board_that_has_switched_itself_off():
 
 
 def test_wrong_settings_and_silence_are_named():
-    with OpenUc2Board(is_old=True) as board:
-        with pytest.raises(DeviceError, match="Check firmware"), light_on(board):
-            pass
+    with (
+        OpenUc2Board(is_old=True) as board,
+        pytest.raises(DeviceError, match="Check firmware"),
+        light_on(board),
+    ):
+        pass
     with OpenUc2Board() as board:
         with (
             pytest.raises(DeviceError, match="has 64 LEDs, but the settings describe 16"),

@@ -28,7 +28,7 @@ class Pi:
 
     def create_still_configuration(self, **streams):
         assert streams["raw"]["format"] == "SRGGB12"
-        assert not (streams["controls"]["AeEnable"] or streams["controls"]["AwbEnable"])
+        assert streams["controls"]["AeEnable"] == streams["controls"]["AwbEnable"] is False
         return streams
 
     def configure(self, streams):
@@ -81,7 +81,11 @@ def test_raw_frames_wait_for_their_exposure(fit, raw_format, full_scale, black_l
     pi = fit(raw_format)
     with opened("camera", driver="picamera2") as camera:
         image, sensor = camera.expose(12.345), camera.sensor
-    assert (sensor.full_scale, sensor.black_level, sensor.bayer) == (full_scale, black_level, "BGGR")
+    assert (sensor.full_scale, sensor.black_level, sensor.bayer) == (
+        full_scale,
+        black_level,
+        "BGGR",
+    )
     assert sensor.exposure_range_ms == (1, 30)
     assert image.exposure_ms == 12.34
     assert image.pixels.shape == (1, HEIGHT, WIDTH)

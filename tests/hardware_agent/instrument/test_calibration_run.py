@@ -90,9 +90,10 @@ def test_a_step_done_wrongly_is_refused_and_can_be_repeated(tmp_path, monkeypatc
             ("diffuser", "blank", "Put the diffuser on the stage"),
         ):
             simulator.mount(left_on)
-            with monkeypatch.context() as forgetful, pytest.raises(InputError, match=message):
+            with monkeypatch.context() as forgetful:
                 forgetful.setattr(simulator, "mount", lambda what: None)
-                instrument.calibrate(step)
+                with pytest.raises(InputError, match=message):
+                    instrument.calibrate(step)
             summary = instrument.calibrate(step)
         assert instrument.calibrations.history() == [summary]
 

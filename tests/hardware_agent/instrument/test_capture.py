@@ -56,9 +56,11 @@ def test_a_model_finds_parasites_under_its_own_array_and_another(tmp_path, leds)
 
 
 def test_an_array_that_cannot_give_the_light_is_refused(tmp_path):
-    with simulated(tmp_path, leds="rings:1@0,4@0.15") as instrument:
-        with pytest.raises(InputError, match="rain a pattern for it"):
-            instrument.frames_of(get_assay("thick").capture_plan(THICK))
+    with (
+        simulated(tmp_path, leds="rings:1@0,4@0.15") as instrument,
+        pytest.raises(InputError, match="rain a pattern for it"),
+    ):
+        instrument.frames_of(get_assay("thick").capture_plan(THICK))
 
 
 def test_three_colours_of_led_make_a_white_balanced_photograph(tmp_path):
