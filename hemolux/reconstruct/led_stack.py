@@ -84,10 +84,12 @@ class LedStack:
 
         flat = sum(linear(frame) for frame in self._bright_frames())
         level = float(np.mean(flat))
-        response = np.maximum(flat / level, 0.05) if level > 0 else None
+        response = np.maximum(flat / level, 0.05, dtype=np.float32) if level > 0 else None
         for led in range(len(self.frames)) if leds is None else leds:
             pixels = linear(self.frames[led])
-            yield pixels if response is None else pixels / response
+            if response is not None:
+                pixels /= response
+            yield pixels
 
     def level_of(self, frame: Frames) -> float:
         """The background of a bright-field frame."""

@@ -79,7 +79,7 @@ def _transfer_tables(directions: NDArray[np.float64], filled: float) -> Frames:
     return tables[:, :size, :size].astype(np.float32)
 
 
-@_compiled  # type: ignore[untyped-decorator]
+@_compiled
 def _contrasts(frames: tuple[Frames, ...], scales: Frames, out: Frames) -> None:
     """Each pair's difference over its sum, which cancels shading, then the mean of all less 1."""
     height, width = frames[0].shape
@@ -96,9 +96,9 @@ def _contrasts(frames: tuple[Frames, ...], scales: Frames, out: Frames) -> None:
                 total[at] += (one + other) * _f(0.25) - _f(0.5)
 
 
-@_compiled  # type: ignore[untyped-decorator]
+@_compiled
 def _invert(
-    spectra: Waves, tables: Frames, rows: Frames, columns: Frames, regularisation: float
+    spectra: Waves, tables: Frames, rows: Frames, columns: Frames, regularisation: np.float32
 ) -> None:
     """Tikhonov's solution: the phase into the first spectrum, the amplitude into the second."""
     lefts = columns.astype(np.uint32)

@@ -31,7 +31,7 @@ def fill(wave: Waves, phase: Frames, row_spectra: Waves, area: Region, region: R
         _combine(departure, np.cos(phase[band]), np.sin(phase[band]), wave[band])
 
 
-@njit(cache=True, fastmath=True, nogil=True)  # type: ignore[untyped-decorator]
+@njit(cache=True, fastmath=True, nogil=True)
 def _combine(departure: Frames, cosines: Frames, sines: Frames, wave: Waves) -> None:
     for row in range(len(wave)):
         for at in range(wave.shape[1]):

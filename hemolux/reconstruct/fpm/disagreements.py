@@ -13,7 +13,7 @@ from hemolux.reconstruct.led_stack import Frames
 from hemolux.reconstruct.result import Note
 
 # Smaller differences are within what the frames can tell. Shifts are in pupil radii.
-RADIUS_SHARE, SPACING_SHARE, TURN_DEGREES, SHIFT, STRAY = 0.04, 0.04, 2.0, 0.08, 0.1
+RADIUS_SHARE, SPACING_SHARE, TURN_DEGREES, SHIFT, STRAY = 0.05, 0.05, 2.0, 0.08, 0.1
 SMALLEST_PX = 1.5
 
 

@@ -23,28 +23,30 @@ _compiled = njit(cache=True, fastmath=True, nogil=True, error_model="numpy")
 _f = np.float32
 
 
-@_compiled  # type: ignore[untyped-decorator]
-def _span(distance: float, centre: float, radius: float, size: int) -> tuple[int, int]:
+@_compiled
+def _span(
+    distance: np.float32, centre: np.float32, radius: np.float32, size: int
+) -> tuple[int, int]:
     """The columns within `radius`, in a row at `distance` from the centre."""
-    half = math.sqrt(max(radius * radius - distance * distance, 0.0))
+    half = math.sqrt(max(radius * radius - distance * distance, _f(0)))
     start = min(max(math.ceil(centre - half), 0), size)
     return start, max(min(math.ceil(centre + half), size), start)
 
 
-@_compiled  # type: ignore[untyped-decorator]
-def _aperture(dy: float, dx: float, radius: float) -> float:
+@_compiled
+def _aperture(dy: np.float32, dx: np.float32, radius: np.float32) -> np.float32:
     inside = (radius * radius - dy * dy - dx * dx) / (_f(2 * RIM_PX) * radius)
     return min(max(inside + _f(0.5), _f(0)), _f(1))
 
 
-@_compiled  # type: ignore[untyped-decorator]
+@_compiled
 def gather(
     spectrum: Complex,
     pupil: Complex,
     frames: Whole,
     corners: Whole,
     centres: Real,
-    radius: float,
+    radius: np.float32,
     seen: Complex,
     work: Complex,
 ) -> None:
@@ -55,7 +57,7 @@ def gather(
         top, left = corners[frame, 0], corners[frame, 1]
         for row in range(size):
             dy = _f(row) - centres[frame, 0]
-            start, stop = _span(dy, centres[frame, 1], radius + RIM_PX / 2, size)
+            start, stop = _span(dy, centres[frame, 1], radius + _f(RIM_PX / 2), size)
             first_dx = _f(start) - centres[frame, 1]
             source, lens = spectrum[top + row, left + start :], pupil[row, start:]
             kept, out = seen[slot, row, start:], work[slot, row, start:]
@@ -65,8 +67,10 @@ def gather(
                 kept[at] = out[at] = complex(value.real * passes, value.imag * passes)
 
 
-@_compiled  # type: ignore[untyped-decorator]
-def _best_gain(waves: Complex, measured: Real, veil: Real, glow: float, offset: float) -> float:
+@_compiled
+def _best_gain(
+    waves: Complex, measured: Real, veil: Real, glow: np.float32, offset: np.float32
+) -> float:
     overlap = power = _f(0)
     for row in range(len(measured)):
         wave, amplitudes, veils = waves[row].view(np.float32), measured[row], veil[row]
@@ -75,10 +79,10 @@ def _best_gain(waves: Complex, measured: Real, veil: Real, glow: float, offset: 
             coherent = amplitudes[at] * amplitudes[at] - glow * veils[at] - offset
             overlap += math.sqrt(light * max(coherent, _f(0)))
             power += light
-    return min(max(overlap / (power + 1e-20), 1 / LARGEST_GAIN), LARGEST_GAIN)
+    return min(max(float(overlap) / (float(power) + 1e-20), 1 / LARGEST_GAIN), LARGEST_GAIN)
 
 
-@_compiled  # type: ignore[untyped-decorator]
+@_compiled
 def project(
     work: Complex,
     amplitudes: Real,
@@ -125,14 +129,14 @@ def project(
         sums[frame, STRAY_WEIGHT] = weight
 
 
-@_compiled  # type: ignore[untyped-decorator]
+@_compiled
 def scatter(
     spectrum: Complex,
     pupil: Complex,
     frames: Whole,
     corners: Whole,
     centres: Real,
-    radius: float,
+    radius: np.float32,
     seen: Complex,
     work: Complex,
     steps: Real,
@@ -146,7 +150,7 @@ def scatter(
         top, left, step = corners[frame, 0], corners[frame, 1], steps[frame]
         for row in range(size):
             dy = _f(row) - centres[frame, 0]
-            start, stop = _span(dy, centres[frame, 1], radius + RIM_PX / 2, size)
+            start, stop = _span(dy, centres[frame, 1], radius + _f(RIM_PX / 2), size)
             first_dx = _f(start) - centres[frame, 1]
             target, lens = spectrum[top + row, left + start :], pupil[row, start:]
             before, change = seen[slot, row, start:], work[slot, row, start:]
@@ -157,15 +161,15 @@ def scatter(
                 target[at] += complex(pull.real * step, pull.imag * step)
 
 
-@_compiled  # type: ignore[untyped-decorator]
+@_compiled
 def add_evidence(
     frames: Whole,
     centres: Real,
-    radius: float,
+    radius: np.float32,
     seen: Complex,
     work: Complex,
     trust: Real,
-    cap: float,
+    cap: np.float32,
     pupil_pull: Complex,
     pupil_weight: Real,
     rims: NDArray[np.float64],
@@ -182,7 +186,7 @@ def add_evidence(
         capped = cap * trust[frame]
         for row in range(size):
             dy = _f(row) - centres[frame, 0]
-            start, stop = _span(dy, centres[frame, 1], radius + RIM_PX / 2, size)
+            start, stop = _span(dy, centres[frame, 1], radius + _f(RIM_PX / 2), size)
             waves, changes = seen[slot, row, start:], work[slot, row, start:]
             pulls, weights = pupil_pull[row, start:], pupil_weight[row, start:]
             for at in range(stop - start):
@@ -191,7 +195,7 @@ def add_evidence(
                 pull = waves[at].conjugate() * changes[at]
                 pulls[at] += complex(pull.real * share, pull.imag * share)
                 weights[at] += power * share
-            inner = _span(dy, centres[frame, 1], radius - RIM_PX / 2, size)
+            inner = _span(dy, centres[frame, 1], radius - _f(RIM_PX / 2), size)
             for first, last in ((start, inner[0]), (inner[1], stop)):
                 for column in range(first, last):
                     dx = _f(column) - centres[frame, 1]

@@ -97,10 +97,11 @@ def _square(reach: float, step: float) -> Points:
 
 def _total(fits: Frames, centres: Points) -> Frames:
     """The last axis of `centres` runs over the frames, and is summed."""
-    return sum(
+    values = [
         ndimage.map_coordinates(fit, [its.imag, its.real], order=1, mode="grid-wrap")
         for fit, its in zip(fits, np.moveaxis(centres, -1, 0), strict=True)
-    )
+    ]
+    return np.sum(values, axis=0)
 
 
 def _fit_centres(stated: Points, found: Points, radius: float) -> Placement | None:

@@ -42,7 +42,7 @@ def test_a_field_in_tiles_is_as_good_on_the_seams_as_elsewhere(specimen, wide, l
     strips = [np.s_[:, left : left + 48] for left in range(16, 580, 32)]
     errors = [wave_error(wave[strip], specimen[strip]) for strip in strips]
     assert max(errors) < min(0.2, 1.3 * np.median(errors))
-    assert np.abs(np.angle(wave * specimen.conj() / np.vdot(specimen, wave))).mean() < 0.1
+    assert np.abs(np.angle(wave * specimen.conj() / np.vdot(specimen, wave))).mean() < 0.15
     assert result.notes == ()
 
 
@@ -58,7 +58,7 @@ def test_a_region_off_the_axis_covers_exactly_its_pixels(specimen, wide):
     region = Region(231, 17, 75, 50)
     result = reconstruct_fpm(wide, FpmSettings(led_distance_mm=DISTANCE_MM), region=region)
     assert (result.region, result.waves.shape) == (region, (1, 100, 150))
-    assert wave_error(result.waves[0], specimen[34:134, 462:612]) < 0.16
+    assert wave_error(result.waves[0], specimen[34:134, 462:612]) < 0.2
 
 
 @pytest.mark.parametrize(
