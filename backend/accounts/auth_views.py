@@ -7,6 +7,7 @@ from django.contrib.auth.password_validation import validate_password
 from django.core.exceptions import ValidationError as PasswordError
 from django.db.models import QuerySet
 from django.middleware.csrf import get_token
+from django.utils.translation import gettext as _
 from drf_spectacular.utils import extend_schema
 from rest_framework import mixins, viewsets
 from rest_framework.authentication import SessionAuthentication
@@ -63,7 +64,7 @@ class AuthViewSet(viewsets.ViewSet):
         with throttled_attempt(request, credentials["username"]):
             user = auth.authenticate(request._request, **credentials)
             if user is None:
-                raise AuthenticationFailed("The username or the password is wrong.")
+                raise AuthenticationFailed(_("The username or the password is wrong."))
         auth.login(request._request, user)
         return Response(serializers.MeSerializer(user).data)
 
@@ -78,7 +79,7 @@ class AuthViewSet(viewsets.ViewSet):
             user = spend_link(secret)
             if user is None:
                 raise AuthenticationFailed(
-                    "This link has been used or has expired. Ask an admin for a new one."
+                    _("This link has been used or has expired. Ask an admin for a new one.")
                 )
         auth.login(request._request, user)
         request.session[_CAME_BY_LINK] = True
@@ -100,7 +101,7 @@ class AuthViewSet(viewsets.ViewSet):
         if user.has_usable_password() and not request.session.get(_CAME_BY_LINK):
             with throttled_attempt(request, user.username):
                 if not user.check_password(passwords.get("current_password", "")):
-                    raise ValidationError({"current_password": "This is not your password."})
+                    raise ValidationError({"current_password": _("This is not your password.")})
         try:
             validate_password(passwords["new_password"], user)
         except PasswordError as error:

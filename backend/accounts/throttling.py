@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from django.core.cache import cache
+from django.utils.translation import gettext as _
 from rest_framework.exceptions import Throttled
 from rest_framework.request import Request
 
@@ -25,7 +26,7 @@ def throttled_attempt(request: Request, username: str | None = None) -> Iterator
     for key, limit in limits.items():
         cache.add(key, 0, timeout=2 * WINDOW_SECONDS)
         if cache.incr(key) > limit:
-            raise Throttled(WINDOW_SECONDS - elapsed, "Too many failed attempts.")
+            raise Throttled(WINDOW_SECONDS - elapsed, _("Too many failed attempts."))
     yield
     for key in limits:
         cache.decr(key)

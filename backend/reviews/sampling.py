@@ -14,7 +14,7 @@ from backend.accounts.access import require_role
 from backend.accounts.models import Role, Site, User
 from backend.analysis.models import Analysis, FieldState, Finding
 from backend.labels.current import CONFIRMED, CurrentLabel, current_labels, labels_of_findings
-from backend.labels.models import PLACE, Label, Verdict
+from backend.labels.models import PLACE, Completion, Label, Verdict
 from backend.labels.versions import standing
 from backend.pictures.crops import crop_size_px
 from backend.reviews.models import NEGATIVE, POSITIVE, Item, Sample, Subject
@@ -111,6 +111,8 @@ def _cells(drawn: Mapping[UUID, set[UUID]], signs: Mapping[str, str]) -> list[tu
         "id", "analysis__field", "class_name", "score", *PLACE, named=True
     ):
         findings[row.analysis__field].append(row)
+    completions = Completion.objects.filter(field__in=list(drawn), class_name__in=signs)
+    fully_labelled = set(completions.values_list("field", flat=True))
     cells = []
     for field_id, slide_id in Field.objects.filter(id__in=drawn).values_list(
         "id", "session__slide"
@@ -133,6 +135,8 @@ def _cells(drawn: Mapping[UUID, set[UUID]], signs: Mapping[str, str]) -> list[tu
                 item.finding = finding.id
             if label:
                 item.first_answer, item.label_version = answer_of(label, signs), label.version
+            elif field_id in fully_labelled:
+                item.first_answer = NEGATIVE
             cells.append((item, crop_size_px(place.width, place.height)))
     return cells
 

@@ -119,6 +119,14 @@ def test_agreement_recovers_planted_disagreements(site, field, labeller, reader)
     assert len(labeller.rows("labels/", history=True)) == 2
 
 
+def test_no_label_is_a_negative_only_in_a_fully_labelled_field(site, field, labeller, reader):
+    save(labeller, marks=[mark(field, "complete", class_name="parasite")])
+    firsts = [row["answers"][1] for row in read_all(reader, site, lambda item: "unsure")["items"]]
+    assert sorted(firsts) == ["negative"] * len(labeller.rows("findings/", min_score=0)) + [
+        "parasite"
+    ]
+
+
 def test_an_adjudication_becomes_the_label_and_overwrites_no_later_change(
     site, field, labeller, reader
 ):
