@@ -2,10 +2,10 @@ from functools import cached_property
 from typing import Any
 from uuid import UUID
 
-from django.utils.translation import gettext
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
+from backend.analysis.advice import translated
 from backend.analysis.models import Analysis, FieldState, Finding
 from backend.registry.serializers import ModelSummarySerializer, model_id_field
 from backend.slides.models import Field
@@ -21,7 +21,7 @@ class FaultSerializer(serializers.Serializer[Any]):
     message = serializers.SerializerMethodField()
 
     def get_message(self, fault: dict[str, str]) -> str:
-        return gettext(fault["message"])
+        return translated(fault["code"], fault["message"])
 
 
 class AnalysisSerializer(serializers.ModelSerializer[Analysis]):
@@ -85,7 +85,8 @@ class FieldSerializer(serializers.ModelSerializer[Field]):
 
 
 def _reason(analysis: Analysis) -> str:
-    return " ".join(gettext(fault["message"]) for fault in analysis.faults) or analysis.reason
+    faults = [translated(fault["code"], fault["message"]) for fault in analysis.faults]
+    return " ".join(faults) or analysis.reason
 
 
 def _current_analysis(field: Field) -> Analysis | None:

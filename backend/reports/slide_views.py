@@ -1,5 +1,6 @@
 """Slides, each with its state and its result, and the experts' queue."""
 
+from datetime import date
 from typing import Any
 from uuid import UUID
 
@@ -48,6 +49,7 @@ class SlideFilter(Filters):
         method="filter_labelled", label="Has a field that is fully labelled for some class"
     )
     signed = django_filters.BooleanFilter(method="filter_signed")
+    amended_since = django_filters.DateFilter(method="filter_amended")
 
     def filter_number(self, slides: QuerySet[Slide], name: str, number: str) -> QuerySet[Slide]:
         return slides.alias(number=Upper(name)).filter(number=Upper(Value(number)))
@@ -59,6 +61,10 @@ class SlideFilter(Filters):
     def filter_signed(self, slides: QuerySet[Slide], name: str, wanted: bool) -> QuerySet[Slide]:
         signed = Exists(Report.objects.filter(slide=OuterRef("id")))
         return slides.filter(signed if wanted else ~signed)
+
+    def filter_amended(self, slides: QuerySet[Slide], name: str, day: date) -> QuerySet[Slide]:
+        amendments = Report.objects.filter(version__gt=1, created_at__date__gte=day)
+        return slides.filter(id__in=amendments.values("slide"), withdrawn_at=None)
 
 
 class _SlideListViewSet(mixins.ListModelMixin, ScopedViewSet[Slide]):

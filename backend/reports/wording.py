@@ -7,6 +7,7 @@ from typing import Any
 from django.utils.formats import get_format
 from django.utils.translation import gettext, gettext_lazy
 
+from backend.analysis.advice import translated
 from backend.reports.models import ReportStatus
 from hemolux.clinical.result import Call
 
@@ -42,7 +43,7 @@ def fill(template: str, **values: Any) -> str:
 
 def say(message: Mapping[str, Any]) -> str:
     """One of the library's messages, as a report keeps it."""
-    template = gettext(message["template"])
+    template = translated(message["code"], message["template"])
     return fill(template, **message["values"]) if message["values"] else template
 
 

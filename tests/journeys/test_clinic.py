@@ -147,6 +147,8 @@ def test_from_a_cut_upload_to_a_signed_and_amended_report(server, link, open_cli
     phone.reload()
     expect_state(phone, "Amended")
     expect(phone.get_by_role("main")).to_contain_text("They are stain deposits.")
+    phone.get_by_role("link", name="Slides").click()
+    expect(phone.get_by_role("link", name="sm-0042 (Insufficient)")).to_be_visible()
     phone.get_by_role("link", name="Reports").click()
     expect(phone.get_by_text("Insufficient 1")).to_be_visible()
     assert b",amended,insufficient," in download(phone.get_by_role("main"), "Register")

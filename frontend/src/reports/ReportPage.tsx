@@ -152,7 +152,7 @@ function Aside({ slideId: id, reports }: { slideId: string; reports: Reports }) 
       {changes.length > 0 && (
         <section className="card padded stack">
           <h2>{t("Record")}</h2>
-          <SlideRecord changes={changes} />
+          <SlideRecord changes={changes} inputs={measurements} />
         </section>
       )}
     </div>

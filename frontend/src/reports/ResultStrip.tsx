@@ -1,4 +1,5 @@
 import { useQuery } from "@tanstack/react-query";
+import { Link } from "wouter";
 import { t } from "../i18n";
 import { fieldsQuery, type Slide } from "../slides/queries";
 import { ErrorNotice } from "../ui/Form";
@@ -15,7 +16,7 @@ export function ResultStrip({ slide }: { slide: Slide }) {
 
   const [signed] = reports.signed;
   const shown = signed ?? reports.provisional;
-  const { reason, lines } = shown.content.result;
+  const { reason, lines, asks } = shown.content.result;
   // Those that are waiting or have failed are told of elsewhere on the page.
   const judged = new Set(
     fields
@@ -26,7 +27,7 @@ export function ResultStrip({ slide }: { slide: Slide }) {
     <>
       {slide.result && (
         <p>
-          {lines[0] && (
+          {lines[0]?.interval && (
             <strong>
               {lines[0].name} {lines[0].amount}
               {lines[0].span && ` (${lines[0].span})`}.{" "}
@@ -38,6 +39,9 @@ export function ResultStrip({ slide }: { slide: Slide }) {
               name: signed.signer_name,
               reason: signed.amendment_reason,
             })}
+          {!signed && asks.length > 0 && (
+            <Link href={`/slides/${slide.id}/report`}>{t("Enter the missing count")}</Link>
+          )}
         </p>
       )}
       {!signed && slide.result && <Coverage report={shown} />}

@@ -5,7 +5,8 @@ import { formatTime } from "../ui/format";
 
 type Change = Schemas["Change"];
 
-function describe({ kind, before, after }: Change): string {
+function describe({ kind, before, after }: Change, inputs: Schemas["Input"][]): string {
+  const titled = (name: string) => inputs.find((input) => input.name === name)?.title ?? name;
   const values = { before: before || "–", after: after || "–" };
   return {
     accession_number: t("Accession number changed from {{before}} to {{after}}", values),
@@ -16,20 +17,26 @@ function describe({ kind, before, after }: Change): string {
     withdrawn: t("Withdrawn"),
     restored: t("Restored"),
     number_shared: t("Shares its number with another slide"),
-    measured: t("Measurements entered: {{after}}", values),
+    measured: t("Measurements entered: {{after}}", { after: values.after.replace(/\w+/g, titled) }),
   }[kind];
 }
 
 /** Every correction and entry, newest first. */
-export function SlideRecord({ changes }: { changes: Change[] }) {
+export function SlideRecord({
+  changes,
+  inputs,
+}: {
+  changes: Change[];
+  inputs: Schemas["Input"][];
+}) {
   return (
     <ul className="plain-list stack tight" aria-label={t("Record")}>
       {changes.map((change) => (
         <li key={change.id}>
           {change.other_slide ? (
-            <Link href={`/slides/${change.other_slide}`}>{describe(change)}</Link>
+            <Link href={`/slides/${change.other_slide}`}>{describe(change, inputs)}</Link>
           ) : (
-            describe(change)
+            describe(change, inputs)
           )}
           <br />
           <small>

@@ -4,6 +4,7 @@ import { useRef } from "react";
 import { useSearchParams } from "wouter";
 import { useMe } from "../account/me";
 import { t } from "../i18n";
+import { Amendments } from "../reports/Amendments";
 import { Button, ButtonLink, IconButton } from "../ui/Button";
 import { ErrorNotice } from "../ui/Form";
 import { count } from "../ui/format";
@@ -109,6 +110,7 @@ export function SlideList() {
         )}
       </search>
       <UnsentSlides />
+      <Amendments />
       {slides.data && <ErrorNotice error={slides.error} />}
       <div className={styles.results} aria-busy={slides.isPlaceholderData}>
         {!slides.data && <Unloaded what={t("the slides")} query={slides} />}

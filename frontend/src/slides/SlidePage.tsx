@@ -27,7 +27,7 @@ import { AssayTitle } from "./AssayTitle";
 import { FieldStrip } from "./FieldStrip";
 import { fieldsQuery, type Slide, slideQuery } from "./queries";
 import styles from "./SlidePage.module.css";
-import { fieldTally, SIMULATED, slideFindings, slideStage } from "./states";
+import { fieldTally, SIMULATED, slideStage } from "./states";
 
 export function SlidePage({ id }: { id: string }) {
   const uploads = useUploadsOf(id);
@@ -59,28 +59,31 @@ function SentSlide({ id, isOnThisDevice }: { id: string; isOnThisDevice: boolean
   }
   if (!slide) return <Unloaded what={t("the slide")} query={query} />;
 
-  const findings = slideFindings(slide);
   return (
     <div className={styles.page} data-fills-window>
       <DocumentTitle title={slide.accession_number} />
       <header className={styles.header}>
-        <div className={styles.heading}>
-          <div className="row">
-            <h1>{slide.accession_number}</h1>
-            {slide.simulated && <Badge {...SIMULATED} />}
-            <Badge {...slideStage(slide, isOnThisDevice)} />
-            {findings && slide.result?.status === "provisional" && <Badge {...findings} />}
-            <ResultBadge slide={slide} />
+        <div className="row spread">
+          <div className={styles.heading}>
+            <div className="row">
+              <h1>{slide.accession_number}</h1>
+              {slide.simulated && <Badge {...SIMULATED} />}
+              <Badge {...slideStage(slide, isOnThisDevice)} />
+              <ResultBadge slide={slide} />
+            </div>
+            <small>
+              {fieldTally(slide)} · <AssayTitle name={slide.assay} /> · {slide.site_name} ·{" "}
+              {formatTime(slide.created_at)}
+              {slide.created_by && ` · ${slide.created_by}`}
+            </small>
           </div>
-          <small>
-            {fieldTally(slide)} · <AssayTitle name={slide.assay} /> · {slide.site_name} ·{" "}
-            {formatTime(slide.created_at)}
-            {slide.created_by && ` · ${slide.created_by}`}
-          </small>
-          <div className={styles.actions}>
+          <div className="row">
             <ButtonLink href={`/slides/${id}/report`} variant="primary" icon={FileText}>
               {t("Report")}
             </ButtonLink>
+            <Button icon={ImagePlus} onClick={() => setAdding(true)}>
+              {t("Add fields")}
+            </Button>
             {isExpert && (
               <>
                 <ButtonLink href={galleryAddress(id)} icon={Eye}>
@@ -96,9 +99,6 @@ function SentSlide({ id, isOnThisDevice }: { id: string; isOnThisDevice: boolean
                 {t("Analyse again")}
               </Button>
             )}
-            <Button icon={ImagePlus} onClick={() => setAdding(true)}>
-              {t("Add fields")}
-            </Button>
             <span className="wide-only">
               <span className="row">
                 <Exchange slide={slide} />

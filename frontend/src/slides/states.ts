@@ -70,15 +70,6 @@ export function fieldStatus({ state, analysis }: Field): Status {
   return found(analysis.finding_count);
 }
 
-/** Undefined while there is no result to give. */
-export function slideFindings(slide: Slide): Status | undefined {
-  if (slide.finding_count === null) return undefined;
-  const status = found(slide.finding_count);
-  return slide.state === "analysed"
-    ? status
-    : { ...status, title: t("{{found}} so far", { found: status.title }) };
-}
-
 /** "12 fields, 1 unsuitable, 2 failed". */
 export function fieldTally(slide: Slide): string {
   return [

@@ -23,6 +23,8 @@ interface Outbox extends DBSchema {
   photos: { key: string; value: Photo; indexes: { form: string } };
 }
 
+const PHOTO_LIFE_MS = 7 * 24 * 3600 * 1000;
+
 const open = () =>
   openDB<Outbox>("hemolux-uploads", 1, {
     upgrade(database) {
@@ -38,6 +40,8 @@ const outbox = () => (opened ??= open());
 export async function keepParcel(parcel: Parcel): Promise<void> {
   const writing = (await outbox()).transaction("parcels", "readwrite", { durability: "strict" });
   await Promise.all([writing.store.put(parcel), writing.done]);
+  // Or a phone that runs short of space may clear it.
+  if (isSecureContext) void navigator.storage.persist();
 }
 
 export async function keptParcels(userId: string): Promise<Parcel[]> {
@@ -60,4 +64,10 @@ export async function keptPhotos(formId: string): Promise<File[]> {
 export async function dropPhotos(files: File[]): Promise<void> {
   const database = await outbox();
   await Promise.all(files.map(({ name }) => database.delete("photos", name)));
+}
+
+/** Those of forms that were left unsent, and that nobody will go back to. */
+export async function dropOldPhotos(): Promise<void> {
+  const files = (await (await outbox()).getAll("photos")).map(({ file }) => file);
+  await dropPhotos(files.filter(({ lastModified }) => Date.now() - lastModified > PHOTO_LIFE_MS));
 }

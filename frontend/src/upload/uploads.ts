@@ -2,7 +2,7 @@ import { v5 as uuidFrom } from "uuid";
 import { answer, api, ApiError, queryClient, type Schemas } from "../api/client";
 import { refreshSlide, sessionsQuery, slideQuery } from "../slides/queries";
 import { createStore } from "../ui/store";
-import { dropParcel, keepParcel, keptParcels, type Parcel } from "./outbox";
+import { dropOldPhotos, dropParcel, keepParcel, keptParcels, type Parcel } from "./outbox";
 import { type ChosenFile, totalBytes } from "./selection";
 import { fileSha256, persist, transfer } from "./transfer";
 
@@ -103,6 +103,7 @@ export async function startUpload(request: Request): Promise<string> {
 export async function resumeUploads(userId: string): Promise<void> {
   for (const upload of uploads.get()) if (upload.userId !== userId) putAside(upload.session.id);
   for (const parcel of await keptParcels(userId)) begin(parcel, { kept: true, declared: false });
+  await dropOldPhotos();
 }
 
 function begin(parcel: Parcel, known: Pick<Upload, "kept" | "declared">): void {

@@ -35,7 +35,7 @@ export function useChoice() {
     addPhoto: async (taken: File) => {
       // A phone calls every photo "image.jpg".
       const name = taken.name.replace(/(\.[^.]*)?$/, `-${Date.now()}$1`);
-      const photo = new File([taken], name, taken);
+      const photo = new File([taken], name, { type: taken.type });
       add([asChosen(photo)]);
       await keepPhoto(formId, photo);
     },

@@ -78,6 +78,13 @@ def test_the_pdf_is_one_page_in_either_language_however_much_it_holds(expert, po
         assert wanted in french
 
 
+def test_a_fault_that_quotes_measurements_is_still_explained_in_french(expert, site):
+    expert.upload(site, {"a.png": encoded(draw_smear(0)[0][..., 0])})
+    run_jobs()
+    [field] = expert.get("fields/", headers=FRENCH).json()["results"]
+    assert field["reason"].startswith("Les images ou leur éclairage")
+
+
 def test_the_register_and_dashboard_leave_out_simulated_and_withdrawn_slides(
     expert, site, positive
 ):
