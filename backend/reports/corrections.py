@@ -63,7 +63,7 @@ def move_session(session: Session, *, to: Slide, user: User, reason: str) -> Non
         (field.screening or {}).pop("overlaps", None)
     Field.objects.bulk_update(fields, ["screening"])
     Job.objects.filter(field__in=session.fields.values("id")).update(slide=to.id)
-    Job.objects.filter(id=session.job_id).update(slide=to.id)
+    Job.objects.filter(session=session).update(slide=to.id)
     if to.assay != source.assay:
         _analyse_for(to, [session])
     numbers = {"before": source.accession_number, "after": to.accession_number}

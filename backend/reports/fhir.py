@@ -90,7 +90,7 @@ def _observations(content: Any, call_loinc: str) -> list[Resource]:
     result = content["result"]
     call = result["call"]
     codes = [_INTERPRETATIONS.get(call, "IND"), *["AA"] * result["is_severe"]]
-    observations = [
+    observations: list[Resource] = [
         {
             "id": "call",
             "code": _concept("result", "call", content["assay_title"], call_loinc),

@@ -26,7 +26,7 @@ def slides_in_full() -> QuerySet[Any]:
     others = _same_number(OuterRef("site"), OuterRef("accession_number"), OuterRef("id"))
     return (
         slides_with_state()
-        .annotate(clash=Q(withdrawn_at=None) & Exists(others))
+        .annotate(clash=Q(Exists(others), withdrawn_at=None))
         .select_related("site", "created_by", "summary")
     )
 

@@ -8,6 +8,7 @@ from typing import Any
 from xml.sax.saxutils import escape
 
 from django.http import Http404
+from django.shortcuts import get_object_or_404
 from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 from reportlab.lib import colors
@@ -67,7 +68,9 @@ def report_pdf(report: Report, cells: Sequence[Cell]) -> bytes:
         *_provenance(report, content),
     ]
     file = io.BytesIO()
-    margins = {f"{side}Margin": _MARGIN for side in ("left", "right", "top", "bottom")}
+    margins: dict[str, Any] = {
+        f"{side}Margin": _MARGIN for side in ("left", "right", "top", "bottom")
+    }
     document = SimpleDocTemplate(
         file, pagesize=A4, title=title, lang=get_language(), invariant=True, **margins
     )
@@ -169,8 +172,8 @@ def _evidence(report: Report, cells: Sequence[Cell]) -> Iterator[Flowable]:
 
 def _crop(cell: Cell) -> bytes:
     field = Field.objects.get(id=cell.field)
-    if not field.stored_at and (finding := Finding.objects.filter(id=cell.finding).first()):
-        return finding_crop(finding)
+    if cell.finding and not field.stored_at:
+        return finding_crop(get_object_or_404(Finding, id=cell.finding))
     if cell.x is None or cell.y is None:
         return _thumbnail(field)
     return render_crop(field, cell.x, cell.y, crop_size_px(cell.width, cell.height))

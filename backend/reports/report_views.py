@@ -96,7 +96,7 @@ class ReportViewSet(ScopedViewSet[Slide]):
         _, cells = self._chosen()
         if classes := request.query_params.getlist("classes"):
             cells = [cell for cell in cells if cell.class_name in classes]
-        page = self.paginate_queryset(cells)  # type: ignore[arg-type]
+        page = self.paginate_queryset(cells)
         return self.get_paginated_response(serializers.CellSerializer(page, many=True).data)
 
     @extend_schema(

@@ -44,7 +44,8 @@ def open_expert(server, open_clinic, site):
 def judge_in_gallery(page, keys):
     page.get_by_role("link", name="Review findings").click()
     expect(page.get_by_role("listbox", name="Cells").get_by_role("option")).to_have_count(len(keys))
-    for key in keys:
+    # The gallery opens where it was left.
+    for key in "k" * len(keys) + keys:
         page.keyboard.press(key)
     expect(page.get_by_text("All saved")).to_be_visible()
     page.go_back()
