@@ -80,8 +80,8 @@ class RollbackViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, SignedIn
 
         The list grows if a microscope that was offline sends results from that model later.
         """
-        slides = visible(slides_touched_by(self.get_object().model), self.user)
-        page = self.paginate_queryset(
+        slides: Any = visible(slides_touched_by(self.get_object().model), self.user)
+        page: Any = self.paginate_queryset(
             slides.select_related("site").order_by("-signed", "-created_at")
         )
         return self.get_paginated_response(TouchedReportSerializer(page, many=True).data)

@@ -1,14 +1,24 @@
 """Each microscope's focus, brightness and rejected findings, slide by slide."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any
 from uuid import UUID
 
 from django.db import models
-from django.db.models import Aggregate, Avg, Case, FloatField, Min, QuerySet, When
+from django.db.models import (
+    Aggregate,
+    Avg,
+    Case,
+    Expression,
+    FloatField,
+    Min,
+    QuerySet,
+    Value,
+    When,
+)
 from django.db.models.fields.json import KT
 from django.db.models.functions import Cast
 from django.utils import timezone
@@ -45,6 +55,16 @@ class MeasureTrend:
     trend: Trend
 
 
+@dataclass(frozen=True)
+class SlideMean:
+    began_at: datetime
+    light: object
+    mean: float
+
+
+Series = tuple[UUID, str, Measure]
+
+
 def trends_of(microscopes: QuerySet[Microscope]) -> list[MeasureTrend]:
     now = timezone.now()
     shown = {
@@ -60,28 +80,38 @@ def trends_of(microscopes: QuerySet[Microscope]) -> list[MeasureTrend]:
         measure: Avg(Cast(KT(f"quality__{measure}"), FloatField()))
         for measure in (Measure.FOCUS, Measure.BRIGHTNESS)
     }
-    slides = defaultdict(list)
-    for series, began_at, value in (
-        *_by_slide(analyses, of_quality),
-        *_by_slide(verdicts, {Measure.REJECTED_SHARE: Avg(is_rejected)}),
+    # Another pattern gives another picture, which is no drift of the microscope.
+    light = Case(When(model__pattern__isnull=False, then="model"))
+    slides: dict[Series, list[SlideMean]] = defaultdict(list)
+    for series, slide in (
+        *_by_slide(analyses, of_quality, light),
+        *_by_slide(verdicts, {Measure.REJECTED_SHARE: Avg(is_rejected)}, Value("any")),
     ):
-        slides[series].append((began_at.date(), value))
-    return [
-        MeasureTrend(*series, trend_of(values, TOLERANCES[series[2]], today=now.date()))
-        for series, values in slides.items()
-    ]
+        slides[series].append(slide)
+    trends = []
+    for (microscope_id, assay, measure), own in slides.items():
+        newest = max(own, key=lambda slide: slide.began_at)
+        values = [(it.began_at.date(), it.mean) for it in own if it.light == newest.light]
+        trend = trend_of(values, TOLERANCES[measure], today=now.date())
+        trends.append(MeasureTrend(microscope_id, assay, measure, trend))
+    return trends
 
 
 def _by_slide(
-    rows: QuerySet[Any], means: dict[Measure, Aggregate]
-) -> Iterator[tuple[tuple[UUID, str, Measure], datetime, float]]:
-    slides = rows.values_list(
-        "field__session__microscope", "field__session__slide__assay", "field__session__slide"
-    ).annotate(
-        began_at=Min("field__session__created_at"),
-        **{measure.value: mean for measure, mean in means.items()},
+    rows: QuerySet[Any], means: Mapping[Measure, Aggregate], light: Expression
+) -> Iterator[tuple[Series, SlideMean]]:
+    session = "field__session"
+    slides = (
+        rows.annotate(light=light)
+        .values_list(
+            f"{session}__microscope", f"{session}__slide__assay", f"{session}__slide", "light"
+        )
+        .annotate(
+            began_at=Min(f"{session}__created_at"),
+            **{measure.value: mean for measure, mean in means.items()},
+        )
     )
-    for microscope_id, assay, _, began_at, *values in slides:
+    for microscope_id, assay, _, own_light, began_at, *values in slides:
         for measure, value in zip(means, values, strict=True):
             if value is not None:
-                yield (microscope_id, assay, measure), began_at, value
+                yield (microscope_id, assay, measure), SlideMean(began_at, own_light, value)

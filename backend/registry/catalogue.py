@@ -5,6 +5,7 @@ from functools import cache, lru_cache
 from pathlib import Path
 from uuid import UUID
 
+from django.db import transaction
 from django.db.models import QuerySet
 
 from backend.accounts.models import User
@@ -34,19 +35,22 @@ def register_model(model_file: ModelFile, *, user: User | None = None) -> tuple[
         raise InputError(f"The model finds {foreign[0]!r}, which the {assay.name} assay lacks.")
     objective_na = assay.objective_na(model_file)
     keep_file(model_file)
-    return Model.objects.get_or_create(
-        sha256=model_file.sha256,
-        defaults={
-            "assay": assay.name,
-            "version": lambda: Model.objects.filter(assay=assay.name).count() + 1,
-            "classes": manifest.classes,
-            "threshold": manifest.threshold,
-            "card": manifest.card.model_dump(mode="json"),
-            "pattern": manifest.pattern and manifest.pattern.model_dump(mode="json"),
-            "objective_na": objective_na,
-            "created_by": user,
-        },
-    )
+    if known := Model.objects.filter(sha256=model_file.sha256).first():
+        return known, False
+    with transaction.atomic():
+        return Model.objects.get_or_create(
+            sha256=model_file.sha256,
+            defaults={
+                "assay": assay.name,
+                "version": Model.objects.filter(assay=assay.name).count() + 1,
+                "classes": manifest.classes,
+                "threshold": manifest.threshold,
+                "card": manifest.card.model_dump(mode="json"),
+                "pattern": manifest.pattern and manifest.pattern.model_dump(mode="json"),
+                "objective_na": objective_na,
+                "created_by": user,
+            },
+        )
 
 
 def register_starters() -> None:

@@ -40,11 +40,14 @@ class EvaluationSerializer(serializers.ModelSerializer[Evaluation]):
         ]
 
     def to_representation(self, instance: Evaluation) -> dict[str, Any]:
-        """Scores belong to the installation, but a mistake points into a site's slide."""
+        """Scores belong to the installation, but slides and microscopes to their sites."""
         data = super().to_representation(instance)
         for side in ("model", "baseline"):
             if card := (data["result"] or {}).get(side):
                 card["mistakes"] = [it for it in card["mistakes"] if it["site"] in self._site_ids]
+                for group in card["groups"]:
+                    if group["site"] not in self._site_ids:
+                        group.update(id=None, site=None)
         return data
 
     @cached_property

@@ -36,6 +36,9 @@ class Plan:
 
     def __init__(self, at: datetime | None = None) -> None:
         self._starters = {assay: starter_model(assay) for assay in ASSAY_NAMES}
+        if at:
+            earlier = Model.objects.filter(is_starter=True, created_at__lte=at)
+            self._starters |= {model.assay: model for model in earlier.order_by("created_at")}
         self._newest_first: dict[tuple[str, Place], list[Deployment]] = defaultdict(list)
         for each in standing(at).reverse().prefetch_related("model", "created_by"):
             self._newest_first[each.model.assay, (each.site_id, each.microscope_id)].append(each)

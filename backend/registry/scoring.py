@@ -25,7 +25,8 @@ from hemolux.progress import OnProgress
 
 class GroupScores(BaseModel):
     kind: Literal["site", "microscope"]
-    id: UUID
+    id: UUID | None = Field(description="null if it is not of your sites")
+    site: UUID | None
     slide_count: int
     scores: dict[str, Score]
 
@@ -116,22 +117,23 @@ def _score(
     evaluation = assay.evaluate(model, fields, on_progress=on_progress)
     judged = evaluation.judged
     entry_of = {field.name: entry for field, entry in zip(fields, entries, strict=True)}
-    groups: dict[tuple[Literal["site", "microscope"], UUID], list[JudgedField]] = defaultdict(list)
+    groups: dict[tuple[UUID, UUID | None], list[JudgedField]] = defaultdict(list)
     for field in judged:
         entry = entry_of[field.name]
-        groups["site", entry.site_id].append(field)
+        groups[entry.site_id, None].append(field)
         if entry.microscope_id:
-            groups["microscope", entry.microscope_id].append(field)
+            groups[entry.site_id, entry.microscope_id].append(field)
     card = Scorecard(
         scores=scorecard.scores(judged, threshold),
         groups=[
             GroupScores(
-                kind=kind,
-                id=id,
+                kind="microscope" if microscope_id else "site",
+                id=microscope_id or site_id,
+                site=site_id,
                 slide_count=len(scorecard.by_slide(own)),
                 scores=scorecard.scores(own, threshold),
             )
-            for (kind, id), own in sorted(groups.items(), reverse=True)
+            for (site_id, microscope_id), own in sorted(groups.items(), key=lambda it: it[0][0])
         ],
         figures=dict(evaluation.scores),
         counts=dict(evaluation.counts),

@@ -19,7 +19,9 @@ def assign_splits(
     A group's turn comes from its own name. As data grow, test slides therefore stay test slides,
     and the next model can be compared with this one on slides that neither has seen.
     """
-    held_out, positive, negative = [], [], []
+    held_out: Group = []
+    positive: list[Group] = []
+    negative: list[Group] = []
     for group in sorted(linked_groups(entries), key=lambda group: _turn(group, criteria.seed)):
         microscopes = {entry.microscope_id for entry in group} - {None}
         if criteria.held_out_microscope in microscopes:

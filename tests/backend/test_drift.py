@@ -7,8 +7,10 @@ from backend.analysis.models import Analysis
 from backend.fleet.drift import trend_of
 from backend.fleet.trends import TOLERANCES, Measure
 from backend.slides.models import Session
+from hemolux.optics.capture import Light
+from hemolux.optics.pattern import Pattern
 from tests.support.labelling import save, verdict_on
-from tests.support.service import member, run_jobs
+from tests.support.service import add_model, member, run_jobs
 from tests.support.smear_files import smear_files
 
 TODAY = date(2026, 3, 31)
@@ -63,3 +65,8 @@ def test_trends_come_from_analyses_and_experts_verdicts(site, outsider):
     days = trends["rejected_share"]["days"]
     assert [(day["mean"], day["slide_count"]) for day in days] == [(0, 6), (0.5, 5)]
     assert outsider.read("fleet/trends/") == []
+
+    patterned = add_model(admin, "Other light", pattern=Pattern(drive=[[1]], lights=[Light()]))
+    Analysis.objects.filter(field__session__slide__in=recent).update(model=patterned["id"])
+    flags = {row["measure"]: row["has_drifted"] for row in admin.read("fleet/trends/")}
+    assert flags == {"focus": None, "brightness": None, "rejected_share": True}

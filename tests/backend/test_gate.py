@@ -118,3 +118,4 @@ def test_a_comparison_shows_mistakes_only_at_their_own_site(site, manager, outsi
     assert manager.get(f"fields/{mistake['field']}/crop/", params=place).status_code == 200
     theirs = outsider.read(f"evaluations/{evaluation['id']}/")["result"]["model"]
     assert (theirs["scores"], theirs["mistakes"]) == (result["model"]["scores"], [])
+    assert [group["id"] for group in theirs["groups"]] == [None, None]

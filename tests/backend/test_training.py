@@ -1,14 +1,18 @@
 """What surrounds a training. The journeys and the workers' tests train for real."""
 
+from datetime import UTC, datetime
+
 import pytest
 
 from backend.jobs.models import Job
 from backend.jobs.queueing import requeue
 from backend.jobs.running import Run
 from backend.registry.training import MAX_LOSSES, History
+from backend.slides.models import Session
 from hemolux.assays import get_assay
 from hemolux.formats.model_file import Model
 from hemolux.progress import Progress
+from hemolux.study import Drawing, Figure, Picture, Study
 from tests.support.service import add_model, error_of, member, run_jobs
 from tests.support.smear_files import add_smears
 from tests.support.training import freeze, store_fields, train_instantly, trained
@@ -61,6 +65,36 @@ def test_a_run_never_sees_the_test_split_and_is_scored_on_it(manager, dataset, m
     recall = result["model"]["scores"]["recall"]
     assert result["field_count"] == 1
     assert recall["low"] < 0.8 < recall["value"] <= recall["high"]
+
+
+def test_the_mislabelling_test_runs_once_four_days_have_both_statuses(site, manager, monkeypatch):
+    train_instantly(monkeypatch)
+    for day in range(1, 5):
+        slides = add_smears(manager, site, [day])
+        slides += add_smears(manager, site, [10 + day], is_positive=False)
+        sessions = Session.objects.filter(slide__in=[slide["id"] for slide in slides])
+        sessions.update(created_at=datetime(2026, 3, day, tzinfo=UTC))
+    store_fields()
+    day, *_, mislabelling = trained(manager, freeze(manager))["audit"]
+    assert day["table"]["2026-03-04"] == {"negative": 1, "positive": 1}
+    assert (mislabelling["has_run"], mislabelling["is_flagged"]) == (True, False)
+
+
+def test_a_studys_specimens_are_shown_only_to_those_of_all_its_sites(
+    site, other_site, technician, dataset, monkeypatch
+):
+    figures = [
+        Figure("Patterns", "", ["Red"], {"learned": [Drawing("<svg/>")]}),
+        Figure("Examples", "", ["Ring"], {"learned": [Picture(b"png", "A ring")]}),
+    ]
+    found = Study("Study", [], {}, figures, {}, simulated=False)
+    monkeypatch.setattr(type(get_assay("thick")), "compare", lambda *_, **options: found)
+    stranger = member(other_site, "model_manager", username="stranger")
+    path = f"studies/{stranger.create('studies/', dataset=dataset['id'])['id']}/"
+    run_jobs("run_study")
+    error_of(technician.get(path), 404)
+    assert [it["title"] for it in stranger.read(path)["result"]["figures"]] == ["Patterns"]
+    assert len(member(site, "expert", username="stranger").read(path)["result"]["figures"]) == 2
 
 
 def test_a_run_names_nothing_of_another_site(site, other_site, manager, monkeypatch):

@@ -5,6 +5,7 @@ import { Table } from "../models/Table";
 import { AssayTitle } from "../slides/AssayTitle";
 import { ErrorNotice, Input } from "../ui/Form";
 import { formatTime, heading } from "../ui/format";
+import styles from "./Fleet.module.css";
 import { historyQuery, microscopeQuery } from "./queries";
 import { ModelLink } from "./RunningModel";
 
@@ -14,12 +15,14 @@ export function History({ id }: { id: string }) {
   const at = new Date(localTime).toJSON() as string | null;
   return (
     <Section title="History">
-      <Input
-        label="Which model was live on"
-        type="datetime-local"
-        value={localTime}
-        onChange={({ target }) => setLocalTime(target.value)}
-      />
+      <div className={styles.moment}>
+        <Input
+          label="Which model was live on"
+          type="datetime-local"
+          value={localTime}
+          onChange={({ target }) => setLocalTime(target.value)}
+        />
+      </div>
       {at && <LiveThen id={id} at={at} />}
       <ErrorNotice error={events.error} />
       {events.data?.length ? (
@@ -32,7 +35,7 @@ export function History({ id }: { id: string }) {
                 <ModelLink model={event.model} />
               </td>
               <td>{event.by || "Its agent"}</td>
-              <td>{event.note}</td>
+              <td className="muted">{event.note}</td>
             </tr>
           ))}
         </Table>

@@ -53,7 +53,7 @@ function TouchedReports({ id }: { id: string }) {
     <Section title="Reports that it touched" aside={<small>{count(total, "report")}</small>}>
       <p className="muted">
         {total
-          ? "They keep its counts. Analyse a provisional one again, and ask an expert whether a signed one needs amending."
+          ? "They keep its counts. Analyse a provisional one again, or capture it again if the model’s own pattern lit it. Ask an expert whether a signed one needs amending."
           : "No report at your sites holds counts from this model."}
       </p>
       {total > 0 && (

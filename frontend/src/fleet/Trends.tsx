@@ -10,7 +10,7 @@ import { DAY_MS, MEASURES } from "./states";
 const SHOWN_WEEKS = 9;
 
 function spell({ measure }: Trend, value: number | null): string {
-  if (value === null) return "–";
+  if (value === null) return "no slide";
   return measure === "rejected_share" ? `${Math.round(100 * value)}%` : rounded(value);
 }
 
@@ -65,7 +65,7 @@ export function TrendCharts({ trends }: { trends: Trend[] }) {
     <div className={styles.charts}>
       {trends.map((trend) => {
         const { points, top } = layOut(trend);
-        const levels = `${spell(trend, trend.recent)} this week, ${spell(trend, trend.usual)} before.`;
+        const levels = `This week: ${spell(trend, trend.recent)}. Before: ${spell(trend, trend.usual)}.`;
         return (
           <div key={trend.assay + trend.measure} className="stack tight">
             <h3 className="row spread">

@@ -14,11 +14,12 @@ export function Contact({ microscope }: { microscope: FleetMicroscope }) {
 export function Vitals({ microscope }: { microscope: FleetMicroscope }) {
   const { backlog_fields: fields, backlog_bytes: bytes } = microscope;
   const backlog = fields ? `${count(fields, "field")}, ${formatBytes(bytes ?? 0)}` : "None";
+  const age = microscope.is_online ? "" : " at last contact";
   return (
     <Facts
       facts={[
         ["Last contact", ago(microscope.last_contact_at)],
-        ["Backlog", fields === null ? "Not known" : backlog],
+        ["Backlog", fields === null ? "Not known" : backlog + age],
         ["Calibrated", ago(microscope.calibrated_at)],
         ["Problem", microscope.problem],
       ]}

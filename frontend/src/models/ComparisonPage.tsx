@@ -9,10 +9,10 @@ import { Badge, Notice } from "../ui/Status";
 import { Mistakes } from "./Mistakes";
 import { evaluationQuery, modelsQuery, nameOf } from "./queries";
 import { Basis, PrecisionRecall, Scorecard } from "./Scorecard";
-import { ScoreTable } from "./ScoreTable";
+import { type ScoreRow, ScoreTable } from "./ScoreTable";
 import { Section } from "./Section";
 
-/** Two versions on the same fields. */
+/** Two versions on the same fields, or one alone. */
 export function ComparisonPage({ id }: { id: string }) {
   const query = useQuery(evaluationQuery(id));
   const models = useQuery(modelsQuery).data;
@@ -24,27 +24,29 @@ export function ComparisonPage({ id }: { id: string }) {
     const [model, card] = [models?.find((it) => it.id === evaluation[side]), result?.[side]];
     return model && card ? [{ side, model, card }] : [];
   });
-  const rows = sides.map(({ side, model, card }) => ({
+  const rows: ScoreRow[] = sides.map(({ side, model, card }) => ({
     name: nameOf(model),
     detail: side === "baseline" ? side : "",
     scores: card.scores,
   }));
+  if (result?.baseline)
+    rows.push({ name: "Difference", scores: result.differences, isChange: true });
   return (
-    <Page title="Comparison" actions={evaluation.simulated && <Badge {...SIMULATED} />}>
+    <Page
+      title={evaluation.baseline ? "Comparison" : "Test scores"}
+      actions={evaluation.simulated && <Badge {...SIMULATED} />}
+    >
       {isUnfinished(evaluation) && <Loading what="the scores, which a worker is measuring" />}
       {evaluation.reason && (
-        <Notice tone="danger" icon={CircleX} title="They could not be compared">
+        <Notice tone="danger" icon={CircleX} title="No scores could be measured">
           {evaluation.reason}
         </Notice>
       )}
       {result && (
         <>
           <div className="columns">
-            <Section title="Difference">
-              <ScoreTable
-                label="Both versions"
-                rows={[...rows, { name: "Difference", scores: result.differences, isChange: true }]}
-              />
+            <Section title="Scores">
+              <ScoreTable label="Scores by version" rows={rows} />
               <Basis evaluation={evaluation} result={result} />
             </Section>
             <Section title="Precision and recall">

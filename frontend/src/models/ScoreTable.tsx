@@ -28,7 +28,7 @@ export function ScoreTable({ label, rows }: { label: string; rows: ScoreRow[] })
               return score ? (
                 <td key={key}>
                   <div>{spell(score.value)}</div>
-                  <small>{`${spell(score.low)}\u00a0to\u00a0${spell(score.high)}`}</small>
+                  <small>{`${spell(score.low)} to ${spell(score.high)}`}</small>
                 </td>
               ) : (
                 <td key={key}>–</td>
@@ -44,7 +44,7 @@ export function ScoreTable({ label, rows }: { label: string; rows: ScoreRow[] })
 export function GroupScores({ card, slides }: { card: Schemas["Scorecard"]; slides: number }) {
   const placeName = usePlaceName();
   const groups = card.groups.map(({ kind, id, slide_count, scores }) => ({
-    name: placeName(id) ?? `Another ${kind}`,
+    name: placeName(id ?? "") ?? `Another ${kind}`,
     detail: `${kind}, ${count(slide_count, "slide")}`,
     scores,
   }));

@@ -29,7 +29,7 @@ export function Balance({ balance }: { balance: Schemas["Balance"][] }) {
 function Share({ part, whole }: { part: number; whole: number }) {
   return (
     <td>
-      {part.toLocaleString()}&nbsp;<small>{Math.round((100 * part) / (whole || 1))}%</small>
+      {part.toLocaleString()} <small>({Math.round((100 * part) / (whole || 1))}%)</small>
     </td>
   );
 }
