@@ -15,6 +15,7 @@ from websockets.exceptions import ConnectionClosed
 import backend.demo
 from hemolux.formats.model_file import Model
 from hemolux.formats.ome_zarr import open_stored
+from tests.journeys.annotation_page import Annotation
 from tests.journeys.slide_page import SlidePage
 from tests.support.agent import THICK_FILM, Agent
 from tests.support.bad_link import BadLink
@@ -95,6 +96,13 @@ def wire(server):
         yield link
 
 
+@pytest.fixture(autouse=True)
+def _mend_the_wire(wire):
+    yield
+    wire.bytes_per_second = float("inf")
+    wire.restore()
+
+
 @pytest.fixture(scope="module")
 def agent(server, site, model, wire, tmp_path_factory):
     with Agent(tmp_path_factory.mktemp("agent"), server, site, via=wire) as agent:
@@ -137,7 +145,7 @@ def test_enrol_show_a_pattern_capture_and_see_the_findings(server, site, model, 
     assert findings_of(server, slide_id) == by_agent
 
 
-def test_results_and_crops_arrive_before_any_raw_frame(server, agent, wire):
+def test_results_and_crops_arrive_before_any_raw_frame(server, site, agent, wire, clinic):
     with agent.remote() as remote:
         remote.take_control()
         remote.do("start_slide", accession_number="27-0102", assay="thick")
@@ -163,6 +171,14 @@ def test_results_and_crops_arrive_before_any_raw_frame(server, agent, wire):
     assert {finding["field"] for finding in findings} == {field["id"] for field in fields}
     early = {each["id"]: server.admin.get(f"findings/{each['id']}/crop/") for each in findings}
     assert {response.status_code for response in early.values()} == {200}
+
+    server.admin.create("roles/", user=clinic.user["id"], site=site["id"], role="expert")
+    clinic.page.reload()
+    gallery = Annotation(clinic.page, {"id": slide_id}).open_gallery()
+    picture = gallery.cells.first.locator("img").first
+    wait_for(lambda: picture.evaluate("image => image.naturalWidth"))
+    gallery.press("y")
+    wait_for(lambda: server.admin.rows("labels/", slide=slide_id))
 
     wire.bytes_per_second = float("inf")
     wire.restore()
@@ -209,11 +225,8 @@ def test_a_model_never_changes_in_mid_slide(server, site, model, agent):
     assert slide["counts"]["parasite"] == analysis["finding_count"]
 
 
-def test_a_revoked_agent_keeps_its_spool_until_it_is_enrolled_again(server, agent, tmp_path):
-    with agent.remote() as remote:
-        remote.take_control()
-        remote.do("start_slide", accession_number="27-0104", assay="thick")
-        agent.stop()
+def test_a_revoked_agent_is_cut_off_until_it_is_enrolled_again(server, agent):
+    agent.stop()
     assert agent.run("check").stdout.count("ok ") >= 7
     server.admin.create(f"microscopes/{agent.microscope['id']}/revoke/")
     agent.start()

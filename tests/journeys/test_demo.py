@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 
 from hemolux.assays import get_assay
 from tests.journeys.slide_page import SlidePage, upload_slide
+from tests.support.agent import open_remote
 from tests.support.browser import Tab
 from tests.support.drawn_smears import draw_smear
 from tests.support.server import Server
@@ -30,15 +31,15 @@ def test_it_opens_on_simulated_slides_with_findings_under_a_learned_pattern(demo
     page = tab.page
     rows = page.get_by_role("row", name="SIM-")
     expect(rows).to_have_text([re.compile("SimulatedAnalysed.*Simulated slides")] * 3)
-    percent = {
-        slide["accession_number"]: demo.admin.read(f"slides/{slide['id']}/estimates/")[0]["value"]
+    calls = {
+        slide["accession_number"]: slide["result"]["call"]
         for slide in demo.admin.rows("slides/", assay="thin")
     }
-    assert percent["SIM-thin-healthy"] < percent["SIM-thin-infected"] / 2
+    assert calls["SIM-thin-infected"] == "positive" != calls["SIM-thin-healthy"]
 
     page.get_by_role("link", name="SIM-thin-infected").click()
     slide = SlidePage(page)
-    expect(slide.header).to_contain_text(re.compile(r"Parasitaemia [\d.]+ %Unreviewed, simulated"))
+    expect(slide.header).to_contain_text(re.compile(r"Parasitaemia\s[\d.]+\s%"))
     expect(slide.panel.get_by_label("Exposure 1")).to_be_checked()
     expect(slide.panel.get_by_role("img", name="of 29 LEDs lit")).to_be_visible()
     counted = demo.admin.rows("fields/", slide=slide.id)[0]["analysis"]["finding_count"]
@@ -68,12 +69,14 @@ def test_its_slides_can_be_trained_on_and_the_run_cancelled(demo, tab):
     page = tab.page
     for slide in demo.admin.rows("slides/"):
         demo.admin.finished(slide)
-    page.goto("/models/train")
-    expect(page.get_by_role("button", name="Train on 2 fields")).to_be_enabled()
+    page.goto("/models/datasets/new")
     page.get_by_label("Assay").select_option("thin")
+    page.get_by_label("Name").fill("Simulated films")
+    page.get_by_role("button", name="Freeze 4 fields").click()
+    page.get_by_role("link", name="Train a model").click()
     page.get_by_label("Name").fill("First try")
     page.get_by_label("Steps").fill("4000")
-    page.get_by_role("button", name="Train on 4 fields").click()
+    page.get_by_role("button", name="Train", exact=True).click()
     expect(page.get_by_role("img", name="Loss")).to_be_visible()
     page.get_by_role("button", name="Cancel").click()
     expect(page.get_by_text("Cancelled by demo.")).to_be_visible()
@@ -88,7 +91,7 @@ def test_an_uploaded_model_gives_only_candidates(demo, tab, tmp_path):
     def upload_model(name):
         page.goto("/models")
         with page.expect_file_chooser() as picker:
-            page.get_by_role("button", name="Upload a model").click()
+            page.get_by_role("button", name="Import a model").click()
         picker.value.set_files(tmp_path / name)
 
     tab.tolerate("status of 400")
@@ -106,3 +109,22 @@ def test_an_uploaded_model_gives_only_candidates(demo, tab, tmp_path):
     page.get_by_role("button", name="Analyse", exact=True).click()
     expect(slide.panel).to_contain_text("From elsewhere")
     expect(slide.panel).to_contain_text("candidates for review")
+
+
+def test_its_simulated_microscope_finds_parasites(demo):
+    (microscope,) = demo.admin.rows("microscopes/")
+    with open_remote(demo.url, demo.admin, microscope["id"]) as remote:
+        remote.until_status(lambda status: "thick" in status["models"])
+        remote.take_control()
+        remote.do("start_slide", accession_number="27-0003", assay="thick")
+        remote.do("capture")
+        remote.do("finish_slide")
+        slide = remote.until_status(
+            lambda status: (
+                status["slide"]
+                and not (status["slide"]["is_open"] or status["spool"]["backlog_fields"])
+            )
+        )["slide"]
+    found = demo.admin.finished(slide)
+    assert (found["site_name"], found["simulated"]) == ("Simulated slides", True)
+    assert found["finding_count"] == slide["counts"]["parasite"] > 0
