@@ -16,7 +16,7 @@ def read_shard(
     path: Path, shape: tuple[int, int], chunk_pixels: int, top: int, left: int, out: NDArray[Any]
 ) -> None:
     """Fill `out` from row `top` and column `left` of a frame of `shape` in square zstd chunks."""
-    from numcodecs.zstd import decompress  # type: ignore[import-untyped]
+    from imagecodecs import zstd_decode
 
     grid = [math.ceil(side / chunk_pixels) for side in shape]
     index_bytes = math.prod(grid) * _INDEX_ENTRY.itemsize
@@ -31,7 +31,7 @@ def read_shard(
                 if offset + length > end:
                     raise EOFError("a chunk lies past the end of its shard")
                 shard.seek(offset)
-                chunk = np.frombuffer(decompress(shard.read(length)), stored)
+                chunk = np.frombuffer(zstd_decode(shard.read(length)), stored)
                 out[rows, columns] = chunk.reshape(chunk_pixels, -1)[chunk_rows, chunk_columns]
 
 
