@@ -52,6 +52,14 @@ class Lighting:
         channels = tuple(mean(drive * (colours == colour)) for colour in _COLOURS)
         return cls(channels if all(channels) else (mean(drive),))
 
+    def scaled(self, scales: Sequence[float]) -> "Lighting":
+        """For frames that were dimmed, each by 1 / its scale, so as not to saturate."""
+
+        def restored(mix: Mix) -> Mix:
+            return tuple((frame, weight * scales[frame]) for frame, weight in mix)
+
+        return Lighting(tuple(map(restored, self.channels)), restored(self.opposite))
+
 
 def mix_of(weights: NDArray[np.floating]) -> Mix:
     return tuple((frame, weight) for frame, weight in enumerate(weights.tolist()) if weight)

@@ -11,6 +11,7 @@ from backend.pictures.contrast import Window
 from backend.pictures.crops import DEFAULT_CROP_PX, LARGEST_CROP_PX
 from backend.pictures.lighting import PRESETS, Lighting, mix_of, preset_drives
 from backend.registry.serializers import model_id_field
+from backend.slides.captures import frame_records
 from backend.slides.models import Field
 from backend.slides.tiles import description_of
 from hemolux.formats.ome_zarr import open_stored
@@ -51,6 +52,12 @@ class LightingSerializer(serializers.Serializer[Any]):
             if query["frame"] >= frames:
                 raise Http404
             return Lighting.of_frames(query["frame"])
+        summed = self._summed(field, frames)
+        scales = [record.scale for record in frame_records(field)] if summed else []
+        return summed.scaled(scales) if summed and scales else summed
+
+    def _summed(self, field: Field, frames: int) -> Lighting | None:
+        query = self.validated_data
         if model := query.get("model"):
             if model.frames != frames or query["exposure"] >= model.exposures:
                 raise Http404

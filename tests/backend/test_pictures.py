@@ -5,7 +5,8 @@ import pytest
 from PIL import Image
 
 import workers.tasks.probability  # noqa: F401 (importing a task registers it)
-from hemolux.optics.capture import Light
+from backend.pictures.lighting import Lighting, relight
+from hemolux.optics.capture import Capture, Light
 from hemolux.optics.pattern import Pattern
 from tests.support.drawn_smears import draw_smear
 from tests.support.service import add_model, encoded, error_of, member, run_jobs, tiff
@@ -178,6 +179,11 @@ def test_each_light_is_the_mean_of_its_leds(technician, lit):
     assert likeness(red, frames[0, 5:, :, :48].mean(axis=0)) > 0.9
     for query in ("drive=ff", "drive=f", "light=centre&frame=1"):
         error_of(technician.get(f"fields/{field['id']}/thumbnail/?{query}"), 400)
+
+
+def test_a_frame_that_a_microscope_dimmed_is_restored_in_a_sum(stack):
+    lighting = Lighting.of_drive(np.array([0.0, 1, 1]), ()).scaled([1, 4, 1])
+    assert relight(Capture(stack), lighting)[0] == pytest.approx(2.0 * stack[1] + stack[2] / 2)
 
 
 def test_a_stack_offers_only_the_lights_that_it_can_make(technician, site, stack):
