@@ -10,7 +10,7 @@ from django.http import StreamingHttpResponse
 from django.utils.text import slugify
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
-from rest_framework import serializers
+from rest_framework import parsers, serializers
 from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -22,7 +22,7 @@ from backend.accounts.access import (
     require_role,
 )
 from backend.accounts.models import Role
-from backend.core.api import OCTET_STREAM, validated
+from backend.core.api import OCTET_STREAM, JsonParser, validated
 from backend.core.downloads import download
 from backend.labels.exporting import slide_labels
 from backend.labels.importing import import_files
@@ -113,7 +113,18 @@ class CaptureExportSerializer(serializers.Serializer[Any]):
     to = serializers.ChoiceField(["ome-tiff", "ome-zarr"], default="ome-tiff")
 
 
+class LargeJsonParser(parsers.BaseParser):
+    """DRF holds its own kind of JSON parser to Django's limit. `BodyLimit` sets this route's."""
+
+    media_type = JsonParser.media_type
+
+    def parse(self, *args: Any, **kwargs: Any) -> Any:
+        return JsonParser().parse(*args, **kwargs)
+
+
 class LabelImportViewSet(SignedInViewSet[Label]):
+    parser_classes = [LargeJsonParser]
+
     @extend_schema(request=LabelImportSerializer, responses=ImportedSerializer)
     def create(self, request: Request) -> Response:
         """Import label files into a slide, as an expert: all of them, or nothing."""

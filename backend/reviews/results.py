@@ -7,7 +7,7 @@ from itertools import combinations
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import Prefetch
+from django.db.models import Prefetch, Q
 
 from backend.accounts.models import User
 from backend.analysis.models import Finding
@@ -134,10 +134,11 @@ def adjudicate(item: Item, answer: str, author: User) -> None:
 
 def _relabel(item: Item, field: Field, answer: str, author: User) -> None:
     """Built on the label as it was drawn, so a later change is met as a conflict."""
-    if before := Label.objects.filter(version__in=[item.label_version]).first():
+    if item.label_version:
+        before = Label.objects.get(version=item.label_version)
         label = Label(id=before.id, **{name: getattr(before, name) for name in CONTENT})
     else:
-        found = Finding.objects.filter(id__in=[item.finding]).values("class_name", *PLACE).first()
+        found = Finding.objects.filter(Q(id=item.finding)).values("class_name", *PLACE).first()
         content = found or {"class_name": item.sample.categories[0], "x": item.x, "y": item.y}
         label = Label(id=item.finding or uuid.uuid4(), finding=item.finding, **content)
     label.field, label.author = field, author
@@ -150,6 +151,6 @@ def _relabel(item: Item, field: Field, answer: str, author: User) -> None:
             label.verdict = Verdict.UNSURE
         else:
             label.verdict, label.class_name = Verdict.CONFIRMED, answer
-    add_versions([(label, [before.version] if before else [])])
+    add_versions([(label, [item.label_version] if item.label_version else [])])
     item.label_version = label.version
     item.save(update_fields=["label_version"])

@@ -112,9 +112,10 @@ def test_an_import_is_previewed_mapped_and_all_or_nothing(expert, technician, ad
     assert "no such fields" in error_of(only_complete, 400)["message"]
 
 
-def test_one_images_labels_can_be_sent_to_any_field(expert, add_slide):
+def test_one_images_labels_can_be_sent_to_any_field(expert, add_slide, settings):
     slide, fields = add_slide()
     request = request_for(slide, {"export.txt": b"0 .5 .5 .1 .1"}, classes={"0": "parasite"})
+    settings.DATA_UPLOAD_MAX_MEMORY_SIZE = 10  # An import may be larger than other requests.
     expert.create("label-imports/", **request, field=fields[2]["id"])
     assert [row["field"] for row in expert.rows("labels/")] == [fields[2]["id"]]
 
