@@ -36,8 +36,8 @@ export function Shell({ children }: { children: ReactNode }) {
   useEffect(() => {
     void resumeUploads(me.id);
     // Fetched while there is a link, so that a slide can be entered when there is none.
-    void queryClient.prefetchQuery(assaysQuery);
-  }, [me.id]);
+    if (!me.blind_reading) void queryClient.query(assaysQuery).catch(() => undefined);
+  }, [me.id, me.blind_reading]);
   useEffect(() => {
     // As after a page load, unless the new page has placed the focus itself.
     scrollTo(0, 0);

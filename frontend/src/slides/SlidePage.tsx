@@ -99,11 +99,7 @@ function SentSlide({ id, isOnThisDevice }: { id: string; isOnThisDevice: boolean
                 {t("Analyse again")}
               </Button>
             )}
-            <span className="wide-only">
-              <span className="row">
-                <Exchange slide={slide} />
-              </span>
-            </span>
+            <Exchange slide={slide} />
           </div>
         </div>
         <ResultStrip slide={slide} />
