@@ -5,7 +5,7 @@ import sys
 import pytest
 from django.core.management import call_command
 
-from backend.analysis.views import SlideViewSet
+from backend.reports.slide_views import SlideViewSet
 from tests.support.service import anonymous, error_of
 
 
