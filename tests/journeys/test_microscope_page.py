@@ -1,10 +1,12 @@
 import re
+from contextlib import closing
 
 import pytest
 from playwright.sync_api import expect
 
 from tests.support.agent import Agent
 from tests.support.axe import expect_accessible
+from tests.support.browser import Tab
 from tests.support.server import Server
 
 SCOPE = '[simulated]\nfilm = "thick"\nfocus_um = 20\ndead_leds = [30]\n'
@@ -37,18 +39,23 @@ def test_an_admin_adds_a_microscope_and_withdraws_its_code(open_clinic):
     expect_accessible(page)
 
 
-def test_a_technician_paints_focuses_calibrates_and_scans(clinic, server, tmp_path):
-    page = clinic.page
-    with Agent(tmp_path, server, clinic.site, config=SCOPE) as agent:
+def test_a_technician_paints_focuses_calibrates_and_scans(browser, server, tmp_path):
+    (site,) = (site for site in server.admin.rows("sites/") if site["simulated"])
+    with (
+        Agent(tmp_path, server, site, name="Scope 2", config=SCOPE) as agent,
+        closing(Tab(browser, server.url)) as tab,
+    ):
+        tab.follow_link(server.sign_in_link(server.add_user("technician", site)))
+        page = tab.page
         page.goto("/microscopes")
-        page.get_by_role("link", name="Scope 1").click()
+        page.get_by_role("link", name="Scope 2").click()
         expect(page.get_by_text("It is dark. Take control")).to_be_visible()
         expect(page.get_by_role("button", name="Start slide")).to_be_disabled()
         press(page, "Take control")
         expect(page.get_by_role("img", name="13 of 41 LEDs lit")).to_be_visible()
         expect(page.get_by_text("It is dark")).to_have_count(0)
         with agent.remote() as other:
-            assert clinic.user["username"] in other.attempt("take_control")
+            assert "technician has control" in other.attempt("take_control")
 
         press(page, "None")
         expect(page.get_by_text("It is dark. Switch on")).to_be_visible()
@@ -60,6 +67,8 @@ def test_a_technician_paints_focuses_calibrates_and_scans(clinic, server, tmp_pa
         expect(page.get_by_text("Shown on the LEDs")).to_be_visible()
         expect(page.get_by_text("It is dark")).to_have_count(0)
 
+        press(page, "Exposure 2")
+        expect(page.get_by_role("img", name="2 of 41 LEDs lit", exact=True)).to_have_count(0)
         press(page, "Bright field")
         press(page, "Autofocus")
         expect(page.get_by_text(re.compile(r"z (1[5-9]|2[0-4])"))).to_be_visible()
