@@ -60,7 +60,7 @@ def draw_thin_film(
     red_count = specimen.count_for(rng, red_per_mm2)
     radii_um = np.r_[np.full(white_count, 6.0), rng.uniform(low_um, high_um, 30 * red_count)]
 
-    for index, centre_um in _pack(specimen, rng, radii_um, white_count + red_count):
+    for index, centre_um in pack_discs(specimen, rng, radii_um, white_count + red_count):
         if index < white_count:
             patch = specimen.patch(rng, cells.WHITE_CELL_REACH_UM, centre_um)
             cells.draw_white_cell(patch, rng, is_lysed=False)
@@ -106,7 +106,7 @@ def draw_thick_film(
     return planted
 
 
-def _pack(
+def pack_discs(
     specimen: Specimen, rng: np.random.Generator, radii_um: NDArray[np.float64], wanted: int
 ) -> list[tuple[int, NDArray[np.float64]]]:
     """Drop discs in order at random places, and keep those that find room: (index, centre)."""

@@ -83,7 +83,7 @@ def write_folder(
 
     write_labels(out, labelled)
     lights = [(each.na_x, each.na_y, each.wavelength_nm) for each in microscope.leds.lights]
-    _write_csv(out / "frames.csv", "na_x,na_y,wavelength_nm", lights)
+    write_csv(out / "frames.csv", "na_x,na_y,wavelength_nm", lights)
     return paths
 
 
@@ -99,7 +99,7 @@ def write_labels(out: Path, fields: Iterable[tuple[str, Sequence[Label], str]]) 
         for name, labels, slide in fields
         for box in [astuple(label) for label in labels] or [("",) * 5]
     ]
-    _write_csv(out / "labels.csv", "file,class,x,y,width,height,slide", rows)
+    write_csv(out / "labels.csv", "file,class,x,y,width,height,slide", rows)
 
 
 def write_capture_file(capture: Capture, path: Path) -> None:
@@ -115,6 +115,6 @@ def write_capture_file(capture: Capture, path: Path) -> None:
     tifffile.imwrite(path, capture.read(), photometric="minisblack", metadata={"axes": "CYX"})
 
 
-def _write_csv(path: Path, header: str, rows: Iterable[Sequence[object]]) -> None:
+def write_csv(path: Path, header: str, rows: Iterable[Sequence[object]]) -> None:
     with path.open("w", newline="") as stream:
         csv.writer(stream, lineterminator="\n").writerows([header.split(","), *rows])

@@ -84,7 +84,7 @@ class Specimen:
 
     @property
     def shape(self) -> tuple[int, ...]:
-        return self.layers["path_um"].shape
+        return next(iter(self.layers.values())).shape
 
     @property
     def size_um(self) -> NDArray[np.float64]:
