@@ -36,7 +36,7 @@ def draw(page, subject, size):
 
 def test_cells_are_read_blind_through_a_lost_link_then_compared_and_adjudicated(expert):
     page = expert.page
-    expert.tab.tolerate(r"/answers/|/questions/.* 404|/assays/ .* 403")
+    expert.tab.tolerate(r"/answers/|/questions/.* 404")
     page.goto("/review")
     expect(page.get_by_role("link", name="A-1")).to_be_visible()
     expect_accessible(page)

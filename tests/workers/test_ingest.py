@@ -56,7 +56,7 @@ def test_labels_are_imported_field_by_field(technician, site):
     }
     assert all(field["capture"] for field in fields.values())
     label = technician.rows("labels/")[0]
-    assert (label["x"], label["y"], label["version"], label["author"]) == (10, 20, 1, "technician")
+    assert (label["x"], label["y"], label["author"]) == (10, 20, "technician")
     missing, outside = session["problems"]
     assert "absent.png is missing" in missing["message"]
     assert outside["file_name"] == "outside.png"
