@@ -70,8 +70,9 @@ class SlidePage:
         return [tuple(map(int, re.findall(r"\d+", row))) for row in rows]
 
     def screen(self):
+        """Less its outermost pixels, which it may share with the page around it."""
         shot = self.picture.screenshot()
-        return np.asarray(Image.open(io.BytesIO(shot)).convert("RGB")).astype(int)
+        return np.asarray(Image.open(io.BytesIO(shot)).convert("RGB")).astype(int)[1:-1, 1:-1]
 
     def expect_marks(self, image, *, findings, labels):
         """The screen shows `image` upright, with a marker round each place and none over it."""

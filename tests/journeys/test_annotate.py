@@ -247,7 +247,7 @@ def test_a_crowd_of_labels_is_drawn_where_it_lies(expert):
     slide, _ = smear_slide(expert, **{"labels.csv": "\n".join(["file,class,x,y", *rows]).encode()})
     field = Annotation(expert.page, slide).open_field()
     marked = wait_for(lambda: np.argwhere(is_cyan(SlidePage(expert.page).screen())).tolist())
-    corners = np.array([np.min(marked, axis=0), np.max(marked, axis=0)])[:, ::-1]
+    corners = np.array([np.min(marked, axis=0), np.max(marked, axis=0)])[:, ::-1] + 1
     first, last = (field.pixel_at((field.on_screen(0, 0) + each).tolist()) for each in corners)
     assert [*first, *last] == pytest.approx([500, 20, 790, 210], abs=9)
 
