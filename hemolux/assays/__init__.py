@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 _ASSAYS = {
     "thick": ("hemolux.assays.malaria.thick", "ThickAssay"),
     "thin": ("hemolux.assays.malaria.thin", "ThinAssay"),
+    "platelets": ("hemolux.assays.platelets.assay", "PlateletAssay"),
 }
 ASSAY_NAMES = tuple(_ASSAYS)
 

@@ -120,6 +120,10 @@ class Assay(ABC):
     stages: ClassVar[tuple[str, ...]] = ()
     # If not, it trains on its own simulator, for the optics among its settings.
     needs_labels: ClassVar[bool] = True
+    # Its result is a concentration against a range, so no one finding is a sign of disease.
+    is_quantitative: ClassVar[bool] = False
+    # Optics that change its result, which an upload form therefore offers.
+    asked_optics: ClassVar[tuple[str, ...]] = ("pixel_size_um",)
     settings: ClassVar[type[TrainingSettings]]
     simulation_settings: ClassVar[type[SimulationSettings]]
     study_settings: ClassVar[type[StudySettings]] = StudySettings
@@ -186,6 +190,17 @@ class Assay(ABC):
     @abstractmethod
     def summarise(self, tally: Tally, rules: Mapping[str, Any] | None = None) -> SlideResult:
         """The result for a slide. `rules` are a site's departures from the assay's defaults."""
+
+    def reconstruct(self, model: Model, capture: Capture) -> Capture | None:
+        """One grey frame on the same grid, where people cannot read the raw pixels.
+
+        It is what viewers, crops and reports show. `None` leaves them the raw pixels.
+        """
+        return None
+
+    def simulated_tests(self, model: Model) -> Sequence[LabelledField]:
+        """Unless it `needs_labels`: fields for the model's optics that no training draws."""
+        raise InputError(f"A {self.name} model is scored on a dataset. Choose one.")
 
     def tallied_class(self, class_name: str, stage: str) -> str:
         """The class under which a label with this stage counts."""

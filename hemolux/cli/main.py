@@ -18,6 +18,7 @@ COMMANDS = {
     "map": "Mark every pixel that a thick model takes for a parasite.",
     "evaluate": "Score a model against a labelled folder.",
     "calibrate": "Measure a model's errors by slide, so that it can call slides.",
+    "validate": "Score a platelet model against fluorescence images.",
     "compare": "Compare learned light with the fixed schemes.",
     "pattern": "Print a model's LED pattern as CSV.",
     "convert": "Write a folder's labels, or a capture, in another format.",

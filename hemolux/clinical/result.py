@@ -47,6 +47,10 @@ class Call(StrEnum):
     NEGATIVE = "negative"
     INSUFFICIENT = "insufficient"
     NEEDS_REVIEW = "needs_review"
+    # A quantity, against its reference range.
+    LOW = "low"
+    NORMAL = "normal"
+    HIGH = "high"
 
 
 @dataclass(frozen=True)

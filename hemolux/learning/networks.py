@@ -129,6 +129,19 @@ def wave_detector(*, outputs: int) -> nn.Sequential:
     )
 
 
+def view_classifier(channels: int) -> nn.Sequential:
+    """Whether the middle of 20 × 20 pixels holds an object."""
+    return nn.Sequential(
+        *_convolution(channels, 32, 3),
+        *_convolution(32, 48, 3),
+        nn.MaxPool2d(2),
+        *_convolution(48, 96, 3),
+        *_convolution(96, 64, 3),
+        *_convolution(64, 96, 4),
+        nn.Conv2d(96, 1, 1),
+    )
+
+
 def paper_wave_network() -> nn.Sequential:
     """The six layers of paper 001, less the last sigmoid."""
     layers: list[nn.Module] = []

@@ -12,8 +12,9 @@ class CapturePlan(BaseModel):
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
-    light: Literal["pattern", "each_led", "bright_field"] = Field(
-        description="A frame for each exposure of `pattern`, one for each LED, or a photograph"
+    light: Literal["pattern", "each_led", "bright_field", "point"] = Field(
+        description="A frame for each exposure of `pattern`, one for each LED, a photograph, "
+        "or one frame by the source on the axis"
     )
     pattern: Pattern | None = Field(None, description="On the LEDs that it was made for")
     objective_na: float | None = Field(None, description="The aperture that it was made for")

@@ -21,6 +21,7 @@ from hemolux.simulate.specimen import unit_phasor
 OVERSAMPLING = 3
 LAYER_UM = 10
 PLATELET_BOX_UM = 4.5
+ECLIPSE_RADIUS_UM = 5
 BACKGROUND_COUNTS = 8000
 
 
@@ -38,6 +39,18 @@ class Sensor:
     noise: float = 0.02
     # The light lost from the middle to the corners.
     vignetting: float = 0.1
+
+    @property
+    def optics(self) -> Optics:
+        """All but the distance, which is for autofocus to find."""
+        return Optics(
+            pixel_size_um=self.pixel_size_um,
+            wavelength_nm=self.wavelength_nm,
+            medium_index=self.medium_index,
+            dilution=self.dilution,
+            channel_depth_um=self.channel_depth_um,
+            simulated=True,
+        )
 
 
 @dataclass(frozen=True)
@@ -79,10 +92,12 @@ def simulate_hologram(
     walls: Walls | None = None,
     unseen_px: int = 128,
     depth_share: float = 1,
+    eclipsed_share: float = 0,
 ) -> SimulatedHologram:
     """The specimen repeats after `unseen_px` beyond the sensor, whose cells also send fringes in.
 
     Cells lie in `depth_share` of the channel's depth: at 0 they have settled into one plane.
+    Beyond those that chance puts there, `eclipsed_share` of the platelets lie over a red cell.
     """
     shape = (size_px, size_px) if isinstance(size_px, int) else size_px
     if min(shape) < 32 or math.prod(shape) > MAX_FIELD_PIXELS:
@@ -110,6 +125,11 @@ def simulate_hologram(
             places = places[walls.distance_outside_um(from_middle.real, from_middle.imag) < -3]
         shapes = [draw(blood, pitch_um, rng) for _ in range(min(len(places), diluted_blood.SHAPES))]
         kinds.append((places, shapes))
+    (platelets_at, _), (red_cells_at, _), _ = kinds
+    if moved := min(round(eclipsed_share * len(platelets_at)), len(red_cells_at)):
+        offsets = np.sqrt(rng.random(moved)) * np.exp(2j * math.pi * rng.random(moved))
+        at = rng.choice(red_cells_at, moved) + (offsets * ECLIPSE_RADIUS_UM / pitch_um).round()
+        platelets_at[:moved] = at.real % columns + 1j * (at.imag % rows)
 
     depth_um = depth_share * sensor.channel_depth_um
     layers = max(math.ceil(depth_um / LAYER_UM), 1)
@@ -133,17 +153,9 @@ def simulate_hologram(
 
     seen = workspace.wave[: OVERSAMPLING * shape[0], : OVERSAMPLING * shape[1]]
     counts = _recorded(block_means(np.abs(seen) ** 2, OVERSAMPLING), sensor, rng)
-    optics = Optics(
-        pixel_size_um=sensor.pixel_size_um,
-        wavelength_nm=sensor.wavelength_nm,
-        medium_index=sensor.medium_index,
-        dilution=sensor.dilution,
-        channel_depth_um=sensor.channel_depth_um,
-        simulated=True,
-    )
     platelets, red_cells = ((places + 0.5 + 0.5j) / OVERSAMPLING for places, _ in kinds[:2])
     return SimulatedHologram(
-        Capture(counts[None], optics, name="simulated hologram"),
+        Capture(counts[None], sensor.optics, name="simulated hologram"),
         *(at[(at.real < shape[1]) & (at.imag < shape[0])] for at in (platelets, red_cells)),
     )
 

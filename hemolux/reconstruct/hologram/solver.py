@@ -132,15 +132,11 @@ def _notes_on(
             f"pixel_size_um is {pixel_um:g}, too coarse for objective_na {aperture:g}, so the "
             f"finest fringes are lost. Magnify more, to {coarsest_um:.3g} µm a pixel or less.",
         )
-    if capture.dtype.kind == "u":
-        counts = capture.read(slice(frame, frame + 1), middle.rows, middle.columns)
-        # Sensors of 10 or 12 bits clip below the largest value of their type.
-        if (
-            counts.max() > counts.min()
-            and (share := np.mean(counts == counts.max())) > SATURATED_SHARE
-        ):
-            message = f"{share:.0%} of the pixels are saturated. Shorten the exposure."
-            yield Note("saturated", message)
+    counts = capture.read(slice(frame, frame + 1), middle.rows, middle.columns)
+    # Sensors of 10 or 12 bits clip below the largest value of their type, and floats anywhere.
+    if counts.max() > counts.min() and (share := np.mean(counts == counts.max())) > SATURATED_SHARE:
+        message = f"{share:.0%} of the pixels are saturated. Shorten the exposure."
+        yield Note("saturated", message)
 
 
 def _padded_amplitude(

@@ -1,0 +1,1 @@
+"""Platelet counts from lens-free holograms (paper 001)."""

@@ -1,0 +1,1 @@
+"""Validating a platelet model against fluorescence images of the same fields."""
