@@ -83,7 +83,7 @@ def light_fault(field: Field, model: Model) -> interface.Fault | None:
     match field.declared and field.declared["lighting"]:
         case "shown":
             return PAINTED_LIGHT
-        case "bright_field" if model.pattern:
+        case "bright_field" | "point" if model.pattern:
             return OTHER_LIGHT
         case "pattern" if not (own := _session_model(field)) or own.pattern != model.pattern:
             return OTHER_LIGHT

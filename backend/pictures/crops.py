@@ -5,7 +5,7 @@ from django.http import Http404
 
 from backend.analysis.models import Crop, Finding
 from backend.pictures.contrast import AUTOMATIC, Window, contrast_of
-from backend.pictures.lighting import Lighting, preset_drives, relight
+from backend.pictures.lighting import RECONSTRUCTED, Lighting, preset_drives, relight
 from backend.slides.models import Field
 from backend.slides.tiles import as_jpeg, description_of, eight_bit, to_image
 from hemolux.formats.ome_zarr import open_stored
@@ -14,6 +14,8 @@ DEFAULT_CROP_PX = 96
 LARGEST_CROP_PX = 1024
 _SMALLEST_FINDING_CROP_PX = 64
 _SURROUNDINGS = 2
+# Anything smaller would be lost in such a crop.
+_SPECK_PX = 6
 # A crop is looked at enlarged, where the blocks of a tile's quality would show.
 _QUALITY = 95
 
@@ -30,16 +32,16 @@ def render_crop(
     description = description_of(field)
     if not (0 <= x <= description["width"] and 0 <= y <= description["height"]):
         raise Http404
-    capture = open_stored(field.capture_path)
     if lighting is None:
-        centre = preset_drives(capture.lights, None).get("centre")
-        lighting = (
-            plain_lighting(field) if centre is None else Lighting.of_drive(centre, capture.lights)
-        )
+        lights = open_stored(field.capture_path).lights
+        centre = preset_drives(lights, None).get("centre")
+        lighting = plain_lighting(field)
+        if centre is not None and not lighting.is_reconstructed:
+            lighting = Lighting.of_drive(centre, lights)
     top, left = round(y - size_px / 2), round(x - size_px / 2)
     rows, columns = (slice(max(start, 0), start + size_px) for start in (top, left))
-    values = relight(capture, lighting, rows, columns)
-    inside = eight_bit(contrast_of(field.capture_path, lighting).shares(values, window))
+    values = relight(open_stored(lighting.source(field)), lighting, rows, columns)
+    inside = eight_bit(contrast_of(lighting.source(field), lighting).shares(values, window))
     pixels = np.zeros((len(inside), size_px, size_px), np.uint8)
     shifted = pixels[:, rows.start - top :, columns.start - left :]
     shifted[:, : inside.shape[1], : inside.shape[2]] = inside
@@ -59,11 +61,14 @@ def crop_size_px(width: float | None, height: float | None) -> int:
     if width is None or height is None:
         return DEFAULT_CROP_PX
     side = round(_SURROUNDINGS * max(width, height))
-    return min(max(side, _SMALLEST_FINDING_CROP_PX), LARGEST_CROP_PX)
+    smallest = _SMALLEST_FINDING_CROP_PX // (2 if max(width, height) < _SPECK_PX else 1)
+    return min(max(side, smallest), LARGEST_CROP_PX)
 
 
-def plain_lighting(field: Field) -> Lighting:
-    """A photograph's colours, or a stack's bright frame."""
+def plain_lighting(field: Field, *, raw: bool = False) -> Lighting:
+    """What the assay reconstructed, a photograph's colours, or a stack's bright frame."""
     description = description_of(field)
+    if description.get("is_reconstructed") and not raw:
+        return RECONSTRUCTED
     frames = (0, 1, 2) if description["is_colour"] else (description["bright_frame"],)
     return Lighting.of_frames(*frames)

@@ -4,11 +4,13 @@ import os
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from backend.slides.models import Field
 from hemolux.optics.capture import EVERYTHING, Capture, Light
 from hemolux.optics.geometry import SAME_ANGLE_NA, colour_of
 from hemolux.optics.pattern import exposure_factors
@@ -33,6 +35,11 @@ class Lighting:
 
     channels: tuple[Mix, ...]
     opposite: Mix = ()
+    is_reconstructed: bool = False
+
+    def source(self, field: Field) -> Path:
+        """The stored capture whose frames are meant."""
+        return field.reconstructed_path if self.is_reconstructed else field.capture_path
 
     @classmethod
     def of_frames(cls, *frames: int) -> "Lighting":
@@ -59,6 +66,9 @@ class Lighting:
             return tuple((frame, weight * scales[frame]) for frame, weight in mix)
 
         return Lighting(tuple(map(restored, self.channels)), restored(self.opposite))
+
+
+RECONSTRUCTED = Lighting((((0, 1.0),),), is_reconstructed=True)
 
 
 def mix_of(weights: NDArray[np.floating]) -> Mix:

@@ -8,7 +8,7 @@ from backend.core.api import FiniteFloatField
 from backend.core.schema import pydantic_field
 from backend.jobs.serializers import JobSerializer
 from backend.pictures.contrast import Window
-from backend.pictures.crops import DEFAULT_CROP_PX, LARGEST_CROP_PX
+from backend.pictures.crops import DEFAULT_CROP_PX, LARGEST_CROP_PX, plain_lighting
 from backend.pictures.lighting import PRESETS, Lighting, mix_of, preset_drives
 from backend.registry.serializers import model_id_field
 from backend.slides.captures import frame_records
@@ -39,6 +39,9 @@ class LightingSerializer(serializers.Serializer[Any]):
         required=False,
         help_text="A painted pattern: two hexadecimal digits for each frame's level",
     )
+    raw = serializers.BooleanField(
+        default=False, help_text="As recorded, where the default is what the assay reconstructed"
+    )
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
         if sum(way in attrs for way in _WAYS_TO_LIGHT) > 1:
@@ -63,7 +66,7 @@ class LightingSerializer(serializers.Serializer[Any]):
                 raise Http404
             return Lighting((mix_of(Pattern(**model.pattern).frame_weights()[query["exposure"]]),))
         if "light" not in query and "drive" not in query:
-            return None
+            return plain_lighting(field, raw=True) if query["raw"] else None
         capture = open_stored(field.capture_path)
         if "drive" in query:
             drive = np.array(list(bytes.fromhex(query["drive"])), dtype=float)

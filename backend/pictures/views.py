@@ -33,7 +33,7 @@ class PictureViewSet(ScopedViewSet[Field]):
     def tile(self, request: Request, pk: UUID, level: int, column: int, row: int) -> HttpResponse:
         """A square display tile, counted from the top left. Level 0 is full size."""
         field, query, lighting = self._lit(serializers.PictureQuerySerializer)
-        path = field.capture_path
+        path = lighting.source(field)
         return picture_response(
             tiles.render_tile(path, level, column, row, lighting, query.window())
         )
@@ -44,7 +44,7 @@ class PictureViewSet(ScopedViewSet[Field]):
         """The whole field, at most 256 pixels a side."""
         field, query, lighting = self._lit(serializers.PictureQuerySerializer)
         return picture_response(
-            tiles.render_thumbnail(field.capture_path, lighting, query.window())
+            tiles.render_thumbnail(lighting.source(field), lighting, query.window())
         )
 
     @extend_schema(parameters=[serializers.CropQuerySerializer], responses=_JPEG)
@@ -66,7 +66,7 @@ class PictureViewSet(ScopedViewSet[Field]):
     def contrast(self, request: Request, pk: UUID) -> Response:
         """The range of raw values under one light."""
         field, _, lighting = self._lit(serializers.LightingSerializer)
-        contrast = contrast_of(field.capture_path, lighting)
+        contrast = contrast_of(lighting.source(field), lighting)
         return Response(serializers.ContrastSerializer(contrast).data)
 
     @extend_schema(
@@ -76,7 +76,7 @@ class PictureViewSet(ScopedViewSet[Field]):
     def values(self, request: Request, pk: UUID, column: int, row: int) -> Response:
         """The raw values of a block of 32 × 32 pixels, counted from the top left."""
         field, _, lighting = self._lit(serializers.LightingSerializer)
-        block = tiles.value_block(field.capture_path, column, row, lighting)
+        block = tiles.value_block(lighting.source(field), column, row, lighting)
         values = block.astype(object)
         values[~np.isfinite(block)] = None
         return Response({"values": values.tolist()})

@@ -74,7 +74,8 @@ def deployed_model(field: Field) -> Model:
     if field.capture and field.capture["is_colour"]:
         # No pattern applies to a photograph, and a real one is never left to a simulated model.
         deployments = deployments.filter(model__pattern__isnull=True)
-        if not (slide.simulated or field.capture["optics"]["simulated"]):
+        is_real = not (slide.simulated or field.capture["optics"]["simulated"])
+        if is_real and get_assay(slide.assay).needs_labels:
             deployments = deployments.filter(model__card__simulated=False)
     for site_id, microscope_id in places_of(slide.site_id, session.microscope_id):
         if newest := deployments.filter(site=site_id, microscope=microscope_id).last():

@@ -13,7 +13,8 @@ EVALUATE_MODEL = JobKind("evaluate_model", Queue.TRAINING, Role.MODEL_MANAGER)
 RUN_STUDY = JobKind("run_study", Queue.TRAINING, Role.MODEL_MANAGER)
 
 
-def job_site_id(dataset: Dataset, user: User) -> UUID:
+def job_site_id(dataset: Dataset | None, user: User) -> UUID:
     """A site where `user` manages models: if possible, one that gave fields to the dataset."""
     managed = sites_of(user, Role.MODEL_MANAGER).order_by("name")
-    return (managed.filter(id__in=dataset.entries.values("site")).first() or managed[0]).id
+    giver = dataset and managed.filter(id__in=dataset.entries.values("site")).first()
+    return (giver or managed[0]).id

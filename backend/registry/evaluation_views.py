@@ -20,14 +20,16 @@ from backend.registry.serializers import model_id_field
 
 
 class NewEvaluationSerializer(serializers.Serializer[Any]):
-    dataset = dataset_id_field()
+    dataset = dataset_id_field(
+        allow_null=True, default=None, help_text="With none, the assay's simulated tests"
+    )
     model = model_id_field()
     baseline = model_id_field(allow_null=True, default=None, help_text="A version to compare with")
 
 
 class EvaluationSerializer(serializers.ModelSerializer[Evaluation]):
-    dataset_title = serializers.CharField(source="dataset.title", read_only=True)
-    simulated = serializers.BooleanField(source="dataset.simulated", read_only=True)
+    dataset_title = serializers.CharField(source="dataset.title", read_only=True, allow_null=True)
+    simulated = serializers.BooleanField(read_only=True)
     state = serializers.ChoiceField(JobState.choices, source="job.state", read_only=True)
     reason = serializers.CharField(source="job.reason", read_only=True)
     result = pydantic_field(EvaluationResult, read_only=True, allow_null=True)

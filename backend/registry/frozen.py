@@ -87,7 +87,7 @@ def unseen(
     seen_in: Collection[Split] = LEARNED_FROM,
 ) -> list[DatasetField]:
     """Those that share no slide, patient or picture with what any of the models came from."""
-    datasets = {run.dataset_id for model in models for run in lineage(model)}
+    datasets = {run.dataset_id for model in models for run in lineage(model)} - {None}
     learned = DatasetField.objects.filter(dataset__in=datasets, split__in=seen_in)
     seen = {link for links in learned.values_list("links", flat=True).iterator() for link in links}
     return [entry for entry in entries if seen.isdisjoint(entry.links)]

@@ -13,8 +13,11 @@ from backend.registry.frozen import lineage
 from backend.registry.models import Dataset, Evaluation, Model, Promotion
 from backend.registry.rollout import Plan
 from backend.registry.scoring import EvaluationResult, request_evaluation
+from hemolux.assays import get_assay
 
 MIN_F1 = 0.5
+# Where findings are counted without a verdict on each.
+MIN_COUNTING_F1 = 0.85
 MAX_UNSUITABLE_SHARE = 0.1
 # How far a candidate may fall short of a current model.
 TOLERANCES = {"f1": 0.02, "recall": 0.05}
@@ -45,7 +48,7 @@ def gate_checks(model: Model, dataset: Dataset | None) -> list[Check]:
     evaluations = model.evaluations.filter(dataset=dataset).select_related("job")
     by_baseline = {each.baseline_id: each for each in evaluations.order_by("created_at")}
     return [
-        _audit_check(model),
+        *([_audit_check(model)] if get_assay(model.assay).needs_labels else []),
         *(
             _scores_check(baseline, by_baseline.get(baseline.id if baseline else None))
             for baseline in _baselines(model)
@@ -53,7 +56,7 @@ def gate_checks(model: Model, dataset: Dataset | None) -> list[Check]:
     ]
 
 
-def run_checks(model: Model, dataset: Dataset, *, site_id: UUID) -> None:
+def run_checks(model: Model, dataset: Dataset | None, *, site_id: UUID) -> None:
     """Queue the evaluations that the gate still lacks."""
     for baseline in _baselines(model):
         request_evaluation(dataset, model, baseline, site_id=site_id)
@@ -111,21 +114,22 @@ def _scores_check(baseline: Model | None, evaluation: Evaluation | None) -> Chec
     if not evaluation.result:
         return Check(title, CheckState.RUNNING, "It is being scored.")
     result = EvaluationResult(**evaluation.result)
-    passes, message = _comparison(result) if baseline else _own_scores(result)
-    if evaluation.dataset.simulated:
+    passes, message = _comparison(result) if baseline else _own_scores(result, evaluation.model)
+    if evaluation.simulated:
         message += " The slides are simulated."
     state = CheckState.PASSED if passes else CheckState.FAILED
     return Check(title, state, message, str(evaluation.id))
 
 
-def _own_scores(result: EvaluationResult) -> tuple[bool, str]:
+def _own_scores(result: EvaluationResult, model: Model) -> tuple[bool, str]:
+    needed = MIN_COUNTING_F1 if get_assay(model.assay).is_quantitative else MIN_F1
     unsuitable, f1 = result.model.unsuitable_field_count, result.model.scores.get("f1")
     if unsuitable > MAX_UNSUITABLE_SHARE * result.field_count:
         return False, f"It finds {unsuitable} of {result.field_count} test fields unsuitable."
     if not f1:
         return False, "The test fields that it has not seen hold nothing to find."
-    message = f"F1 is {f1.value:.2f} ({f1.low:.2f} to {f1.high:.2f}), and {MIN_F1} is needed."
-    return f1.value >= MIN_F1, message
+    message = f"F1 is {f1.value:.2f} ({f1.low:.2f} to {f1.high:.2f}), and {needed} is needed."
+    return f1.value >= needed, message
 
 
 def _comparison(result: EvaluationResult) -> tuple[bool, str]:

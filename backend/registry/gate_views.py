@@ -15,6 +15,7 @@ from backend.registry.dataset_views import dataset_id_field
 from backend.registry.gate import CheckState, gate_checks, gate_dataset, promote, run_checks
 from backend.registry.models import Dataset, Model, Promotion
 from backend.registry.serializers import model_id_field
+from hemolux.assays import get_assay
 
 
 class GateCheckSerializer(serializers.Serializer[Any]):
@@ -36,7 +37,9 @@ class PromotionSerializer(serializers.ModelSerializer[Promotion]):
 
 
 class GateDatasetSerializer(serializers.Serializer[Any]):
-    dataset = dataset_id_field(required=False, help_text="By default, the last it was scored on")
+    dataset = dataset_id_field(
+        required=False, allow_null=True, help_text="By default, the last it was scored on"
+    )
 
 
 class NewPromotionSerializer(GateDatasetSerializer):
@@ -71,7 +74,7 @@ class GateViewSet(SignedInViewSet[Model]):
         require_role_somewhere(self.user, Role.MODEL_MANAGER)
         model = self.get_object()
         dataset = validated(GateDatasetSerializer, request).get("dataset") or gate_dataset(model)
-        if not dataset:
+        if not dataset and get_assay(model.assay).needs_labels:
             raise serializers.ValidationError({"dataset": "Choose one to score this model on."})
         run_checks(model, dataset, site_id=job_site_id(dataset, self.user))
         return _gate(model, dataset)

@@ -97,7 +97,10 @@ class Training(Record):
 
     job = models.OneToOneField(Job, models.PROTECT)
     title = models.TextField()
-    dataset = models.ForeignKey(Dataset, models.PROTECT)
+    assay = models.CharField(max_length=40)
+    dataset = models.ForeignKey(
+        Dataset, models.PROTECT, null=True, help_text="With none, the assay's simulator"
+    )
     settings = models.JSONField(help_text="Those that differ from the assay's defaults")
     start_from = models.ForeignKey(
         Model, models.PROTECT, null=True, related_name="+", help_text="To fine-tune or calibrate"
@@ -138,10 +141,16 @@ class Evaluation(Record):
     """A model's scores on a dataset's test split, alone or beside a baseline's."""
 
     job = models.ForeignKey(Job, models.PROTECT)
-    dataset = models.ForeignKey(Dataset, models.PROTECT)
+    dataset = models.ForeignKey(
+        Dataset, models.PROTECT, null=True, help_text="With none, the assay's simulated tests"
+    )
     model = models.ForeignKey(Model, models.PROTECT, related_name="evaluations")
     baseline = models.ForeignKey(Model, models.PROTECT, null=True, related_name="+")
     result = models.JSONField(null=True)
+
+    @property
+    def simulated(self) -> bool:
+        return self.dataset.simulated if self.dataset else True
 
 
 class Promotion(Record):

@@ -1,7 +1,7 @@
 """Scoring a model, or two side by side, on test fields that neither has seen."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Literal
 from uuid import UUID
 
@@ -16,7 +16,7 @@ from backend.registry.models import Dataset, DatasetField, Evaluation, Model, Sp
 from backend.slides.tiles import description_of
 from hemolux.assays import get_assay
 from hemolux.errors import InputError
-from hemolux.fields import JudgedField
+from hemolux.fields import JudgedField, LabelledField
 from hemolux.formats.model_file import Model as ModelFile
 from hemolux.learning import scorecard
 from hemolux.learning.scorecard import Score
@@ -69,12 +69,15 @@ class EvaluationResult(BaseModel):
 
 @transaction.atomic
 def request_evaluation(
-    dataset: Dataset, model: Model, baseline: Model | None, *, site_id: UUID
+    dataset: Dataset | None, model: Model, baseline: Model | None, *, site_id: UUID
 ) -> Evaluation:
     """Models and datasets never change, so an evaluation is made once unless it fails."""
+    assay = get_assay(dataset.assay if dataset else model.assay)
+    if assay.needs_labels and not dataset:
+        raise InputError(f"Choose a dataset to score {model.name} on.")
     for each in filter(None, (model, baseline)):
-        if each.assay != dataset.assay:
-            raise InputError(f"{each.name} is for the {each.assay} assay, not {dataset.assay}.")
+        if each.assay != assay.name:
+            raise InputError(f"{each.name} is for the {each.assay} assay, not {assay.name}.")
     same = Evaluation.objects.filter(dataset=dataset, model=model, baseline=baseline)
     if earlier := same.exclude(job__state__in=STOPPED).first():
         return earlier
@@ -84,25 +87,33 @@ def request_evaluation(
 
 
 def evaluate(
-    dataset: Dataset,
+    dataset: Dataset | None,
     entries: Sequence[DatasetField],
     model: ModelFile,
     baseline: ModelFile | None,
     *,
     on_progress: OnProgress,
 ) -> EvaluationResult:
-    """`entries` are those of the dataset's test split that neither model has seen."""
-    card, judged = _score(entries, model, on_progress)
+    """`entries` are those of the dataset's test split that neither model has seen.
+
+    With no dataset, both are scored on what the assay simulates for the optics of `model`.
+    """
+    assay = get_assay(model.manifest.assay)
+    fields = labelled_fields(entries) if dataset else assay.simulated_tests(model)
+    entry_of = {field.name: entry for field, entry in zip(fields, entries, strict=False)}
+    card, judged = _score(fields, entry_of, model, on_progress)
     baseline_card, differences = None, {}
     if baseline:
-        baseline_card, baseline_judged = _score(entries, baseline, on_progress)
+        baseline_card, baseline_judged = _score(fields, entry_of, baseline, on_progress)
         differences = scorecard.differences(
             judged, model.manifest.threshold, baseline_judged, baseline.manifest.threshold
         )
     return EvaluationResult(
-        field_count=len(entries),
-        slide_count=len({entry.specimen for entry in entries}),
-        seen_field_count=dataset.entries.filter(split=Split.TEST).count() - len(entries),
+        field_count=len(fields),
+        slide_count=len({field.slide for field in fields}),
+        seen_field_count=dataset.entries.filter(split=Split.TEST).count() - len(entries)
+        if dataset
+        else 0,
         model=card,
         baseline=baseline_card,
         differences=differences,
@@ -110,15 +121,16 @@ def evaluate(
 
 
 def _score(
-    entries: Sequence[DatasetField], model: ModelFile, on_progress: OnProgress
+    fields: Sequence[LabelledField],
+    entry_of: Mapping[str, DatasetField],
+    model: ModelFile,
+    on_progress: OnProgress,
 ) -> tuple[Scorecard, Sequence[JudgedField]]:
     assay, threshold = get_assay(model.manifest.assay), model.manifest.threshold
-    fields = labelled_fields(entries)
     evaluation = assay.evaluate(model, fields, on_progress=on_progress)
     judged = evaluation.judged
-    entry_of = {field.name: entry for field, entry in zip(fields, entries, strict=True)}
     groups: dict[tuple[UUID, UUID | None], list[JudgedField]] = defaultdict(list)
-    for field in judged:
+    for field in judged if entry_of else ():
         entry = entry_of[field.name]
         groups[entry.site_id, None].append(field)
         if entry.microscope_id:
@@ -145,6 +157,7 @@ def _score(
         mistakes=[
             _placed(mistake, entry_of[mistake.field])
             for mistake in scorecard.worst_mistakes(judged, threshold)
+            if entry_of
         ],
     )
     return card, judged

@@ -15,6 +15,11 @@ class AssaySerializer(serializers.Serializer[Any]):
     healthy_classes = serializers.ListField(
         child=serializers.CharField(), help_text="No sign of disease, so left out of counts"
     )
+    is_quantitative = serializers.BooleanField(help_text="Its result is a count against a range")
+    needs_labels = serializers.BooleanField(help_text="If not, it trains on its own simulator")
+    asked_optics = serializers.ListField(
+        child=serializers.CharField(), help_text="Those that change its result"
+    )
     settings_schema = serializers.DictField(
         source="settings.model_json_schema", help_text="JSON Schema of a training's settings"
     )

@@ -17,7 +17,9 @@ _SAVE_INTERVAL_SECONDS = 0.5
 
 
 @transaction.atomic
-def request_training(dataset: Dataset, *, title: str, user: User, **details: Any) -> Training:
+def request_training(
+    dataset: Dataset | None, *, title: str, user: User, **details: Any
+) -> Training:
     site_id = job_site_id(dataset, user)
     job = enqueue(TRAIN_MODEL, site_id=site_id, title=f"Train {title}", arguments={})
     return Training.objects.create(

@@ -15,12 +15,13 @@ from backend.registry.dataset_views import DatasetSerializer, dataset_id_field
 from backend.registry.models import Training
 from backend.registry.serializers import model_id_field
 from backend.registry.training import request_training
-from hemolux.assays import get_assay
+from hemolux.assays import ASSAY_NAMES, get_assay
 from hemolux.optics.pattern import Pattern
 
 
 class NewTrainingSerializer(serializers.Serializer[Any]):
-    dataset = dataset_id_field()
+    dataset = dataset_id_field(allow_null=True, default=None, help_text="If the assay needs labels")
+    assay = serializers.ChoiceField(ASSAY_NAMES, required=False, help_text="If it needs none")
     title = serializers.CharField(max_length=120, help_text="Of the model")
     settings = serializers.DictField(default=dict, help_text="As in the assay's settings_schema")
     start_from = model_id_field(allow_null=True, default=None, help_text="A model to fine-tune")
@@ -29,14 +30,21 @@ class NewTrainingSerializer(serializers.Serializer[Any]):
     )
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
-        assay, start = get_assay(attrs["dataset"].assay), attrs["start_from"]
+        dataset, start = attrs["dataset"], attrs["start_from"]
+        name = dataset.assay if dataset else attrs.get("assay")
+        if not name or (not dataset and (get_assay(name).needs_labels or attrs["only_calibrates"])):
+            raise serializers.ValidationError({"dataset": "Choose one to learn from."})
+        assay = get_assay(name)
+        if dataset and not assay.needs_labels:
+            message = f"The {name} assay trains on its simulator. Give the assay instead."
+            raise serializers.ValidationError({"dataset": message})
         if start and start.assay != assay.name:
             message = f"It is for the {start.assay} assay, not {assay.name}."
             raise serializers.ValidationError({"start_from": message})
         if attrs["only_calibrates"] and not start:
             raise serializers.ValidationError({"start_from": "Name the model to calibrate."})
         settings = pydantic_field(assay.settings).to_internal_value(attrs["settings"])
-        return {**attrs, "settings": settings}
+        return {**attrs, "assay": name, "settings": settings}
 
 
 class AuditCheckSerializer(serializers.Serializer[Any]):
@@ -53,7 +61,7 @@ class AuditCheckSerializer(serializers.Serializer[Any]):
 
 class TrainingSummarySerializer(serializers.ModelSerializer[Training]):
     job = JobSerializer(read_only=True)
-    dataset = DatasetSerializer(read_only=True)
+    dataset = DatasetSerializer(read_only=True, allow_null=True)
     settings = serializers.DictField(read_only=True)
     audit = AuditCheckSerializer(many=True, read_only=True, allow_null=True)
     created_by = serializers.CharField(source="created_by.username", read_only=True)
@@ -61,7 +69,16 @@ class TrainingSummarySerializer(serializers.ModelSerializer[Training]):
     class Meta:
         model = Training
         fields = read_only_fields = [
-            *("id", "title", "dataset", "settings", "start_from", "only_calibrates", "audit"),
+            *(
+                "id",
+                "title",
+                "assay",
+                "dataset",
+                "settings",
+                "start_from",
+                "only_calibrates",
+                "audit",
+            ),
             *("job", "model", "created_by", "created_at"),
         ]
 
@@ -100,7 +117,7 @@ class TrainingViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, ScopedVi
 
     @extend_schema(request=NewTrainingSerializer, responses={202: TrainingSerializer})
     def create(self, request: Request) -> Response:
-        """Audit a dataset, train on it and score the model, as a model manager."""
+        """Audit any dataset, train and score the model, as a model manager."""
         require_role_somewhere(self.user, Role.MODEL_MANAGER)
         training = request_training(**validated(NewTrainingSerializer, request), user=self.user)
         return Response(self.get_serializer(training).data, status=202)

@@ -84,6 +84,9 @@ def count_cells(ground: Ground, labels: Labels, assay: Assay) -> Count:
                 count.rejected[finding.class_name] += 1
         count.cells += _reviewed(each.id, placed[each.id], assay)
 
+    if assay.is_quantitative:
+        return count
+
     def are_signs(cells: Iterable[Cell]) -> list[Cell]:
         harmless = (*assay.healthy_classes, UNSURE)
         return [cell for cell in cells if cell.is_reviewed and cell.class_name not in harmless]

@@ -17,14 +17,18 @@ from backend.slides.models import Slide
 from hemolux.clinical.intervals import share_interval
 from hemolux.clinical.result import Call
 
-_NO_CALLS = dict.fromkeys(("positive", "negative", "insufficient", "unsigned"), 0)
-
 
 class CallCountsSerializer(serializers.Serializer[Any]):
     positive = serializers.IntegerField()
     negative = serializers.IntegerField()
+    low = serializers.IntegerField()
+    normal = serializers.IntegerField()
+    high = serializers.IntegerField()
     insufficient = serializers.IntegerField()
     unsigned = serializers.IntegerField()
+
+
+_NO_CALLS = dict.fromkeys(CallCountsSerializer().fields, 0)
 
 
 class DaySerializer(CallCountsSerializer):

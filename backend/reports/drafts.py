@@ -107,7 +107,7 @@ class Draft:
         if not self.ground.counted:
             reason = Message("no_fields", "No field counts yet, so nothing can be said.")
             return SlideResult(Call.INSUFFICIENT, reason)
-        if result.call == Call.NEGATIVE and self.slide.state in ARRIVING:
+        if result.call in (Call.NEGATIVE, Call.NORMAL) and self.slide.state in ARRIVING:
             reason = Message("arriving", "Some fields are still on their way.")
             return replace(result, call=Call.INSUFFICIENT, reason=reason, notes=())
         return result

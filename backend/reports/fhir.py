@@ -23,7 +23,13 @@ _STATUSES = {
     ReportStatus.AMENDED: ("amended", "amended"),
 }
 _WITHDRAWN = ("entered-in-error", "entered-in-error")
-_INTERPRETATIONS = {Call.POSITIVE: "POS", Call.NEGATIVE: "NEG"}
+_INTERPRETATIONS = {
+    Call.POSITIVE: "POS",
+    Call.NEGATIVE: "NEG",
+    Call.LOW: "L",
+    Call.NORMAL: "N",
+    Call.HIGH: "H",
+}
 
 Resource = dict[str, Any]
 

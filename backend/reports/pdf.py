@@ -180,7 +180,8 @@ def _crop(cell: Cell) -> bytes:
 
 
 def _thumbnail(field: Field) -> bytes:
-    return render_thumbnail(field.capture_path, plain_lighting(field), AUTOMATIC)
+    lighting = plain_lighting(field)
+    return render_thumbnail(lighting.source(field), lighting, AUTOMATIC)
 
 
 def _provenance(report: Report, content: Any) -> Iterator[Flowable]:

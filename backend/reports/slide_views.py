@@ -179,7 +179,7 @@ class QueueViewSet(_SlideListViewSet):
         )
         refresh_summaries(slides)
         unsigned = Q(summary__status=ReportStatus.PROVISIONAL) & Exists(analysed)
-        suspect = Q(summary__call__in=[Call.POSITIVE, Call.NEEDS_REVIEW])
+        suspect = Q(summary__call__in=[Call.POSITIVE, Call.LOW, Call.HIGH, Call.NEEDS_REVIEW])
         return (
             slides.filter(unsigned | Q(summary__is_outdated=True))
             .alias(

@@ -16,6 +16,9 @@ NOTICE = gettext_lazy("Research software, not a certified medical device.")
 CALLS: dict[str, Any] = {
     Call.POSITIVE: gettext_lazy("Positive"),
     Call.NEGATIVE: gettext_lazy("Negative"),
+    Call.LOW: gettext_lazy("Low"),
+    Call.NORMAL: gettext_lazy("Normal"),
+    Call.HIGH: gettext_lazy("High"),
     Call.INSUFFICIENT: gettext_lazy("Insufficient"),
     Call.NEEDS_REVIEW: gettext_lazy("Needs review"),
 }

@@ -118,7 +118,7 @@ class QuestionViewSet(SignedInViewSet[Question]):
             raise Http404
         field = fields[number]
         lighting = self._lighting(field) or plain_lighting(field)
-        jpeg = render_tile(field.capture_path, level, column, row, lighting, AUTOMATIC)
+        jpeg = render_tile(lighting.source(field), level, column, row, lighting, AUTOMATIC)
         return HttpResponse(jpeg, content_type="image/jpeg")
 
     def _shown(self) -> Question:

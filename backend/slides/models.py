@@ -177,6 +177,11 @@ class Field(Record):
         constraints = [models.UniqueConstraint(fields=["session", "name"], name="field_name_once")]
 
     @property
+    def reconstructed_path(self) -> Path:
+        """What its assay shows in place of the raw pixels, if `capture` says there is such."""
+        return self.capture_path.with_name(f"reconstructed-{self.capture_path.name}")
+
+    @property
     def capture_path(self) -> Path:
         return settings.DATA_DIR / "captures" / str(self.session_id) / f"{self.id}.ome.zarr"
 

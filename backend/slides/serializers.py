@@ -112,6 +112,9 @@ class CaptureSerializer(serializers.Serializer[Any]):
     dtype = serializers.CharField()
     is_colour = serializers.BooleanField()
     bright_frame = serializers.IntegerField(help_text="The frame nearest to plain bright field")
+    is_reconstructed = serializers.BooleanField(
+        default=False, help_text="Its pictures show what its assay reconstructs, unless `raw`"
+    )
     optics = pydantic_field(Optics)
     levels = LevelSerializer(many=True, help_text="Level 0 is full size, and each next is half")
     tile_pixels = serializers.SerializerMethodField()

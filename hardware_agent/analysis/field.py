@@ -59,7 +59,7 @@ def analyse_field(agent_folder: Path, task: Task) -> Outcome:
         (note, keep(task.folder, RESULT_NAME, result.pack()))
     ]
     sheets = crop_sheets(
-        capture,
+        (assay.reconstruct(model, capture) if analysis.findings else None) or capture,
         analysis.findings,
         result=note,
         threshold=model.manifest.threshold,

@@ -159,6 +159,8 @@ class StageSettings(ScanSettings):
 
 class SimulatedSettings(Table):
     film: Literal["thick", "thin"] = "thick"
+    lens_free: bool = False
+    platelets_per_ul: float = Field(250_000, ge=0, le=3e6)
     seed: int = Field(0, ge=0)
     leds: str | None = None
     size_px: int = Field(256, ge=32, le=4000)

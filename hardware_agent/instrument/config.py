@@ -25,16 +25,18 @@ class InstrumentConfig(Table):
 
     @model_validator(mode="after")
     def _check_parts(self) -> "InstrumentConfig":
+        # A lens-free sensor has a distance where others have an objective.
+        has_geometry = self.optics.objective_na or self.optics.distance_um
         if self.simulated:
             if self.model_fields_set != {"simulated"}:
                 raise ValueError("[simulated] is a whole microscope, so remove the other tables")
         elif not self.camera:
             raise ValueError("add a [camera] table, or [simulated] for a simulated microscope")
-        elif self.light and not self.optics.objective_na:
+        elif self.light and not has_geometry:
             raise ValueError(
                 "[light] needs objective_na in [optics], to tell bright field from dark"
             )
-        elif self.stage and not (self.optics.pixel_size_um and self.optics.objective_na):
+        elif self.stage and not (self.optics.pixel_size_um and has_geometry):
             raise ValueError("[stage] needs pixel_size_um and objective_na in [optics]")
         return self
 

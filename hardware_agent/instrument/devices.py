@@ -55,12 +55,17 @@ class Opener:
 
     def everything(self) -> Devices:
         config = self._config
+        drivers = dict.fromkeys(("light", "camera", "stage"), "simulated")
+        if config.simulated and config.simulated.lens_free:
+            from hardware_agent.drivers.simulated_lens_free import SimulatedLensFree
+
+            chip = SimulatedLensFree(config.simulated)
+            return Devices(chip, chip, chip, chip.optics, drivers, operator=chip)
         if config.simulated:
             from hardware_agent.drivers.simulated import SimulatedInstrument
 
             one = SimulatedInstrument(config.simulated)
             self._exits.callback(one.off)
-            drivers = dict.fromkeys(("light", "camera", "stage"), "simulated")
             return Devices(one, one, one, one.microscope.optics, drivers, operator=one)
         tables = {"light": config.light, "camera": config.camera, "stage": config.stage}
         return Devices(

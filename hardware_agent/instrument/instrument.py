@@ -131,6 +131,8 @@ class Instrument:
 
     def autofocus(self) -> Position:
         with self._using_stage() as (rig, stage):
+            if not rig.devices.optics.objective_na:
+                raise InputError("A lens-free sensor needs no focusing. The analysis does that.")
             if not autofocus(rig, stage, is_near=False):
                 raise InputError("Found nothing to focus on. Bring the film roughly into focus.")
             return stage.position()
@@ -139,7 +141,8 @@ class Instrument:
         """Go to the scan's next new tile and refocus. An empty tile keeps the last focus."""
         with self._using_stage() as (rig, stage):
             stage.move_to(self._scan.next_after(stage.position()))
-            autofocus(rig, stage, is_near=self._scan.has_begun)
+            if rig.devices.optics.objective_na:
+                autofocus(rig, stage, is_near=self._scan.has_begun)
             return stage.position()
 
     def calibrate(

@@ -43,6 +43,12 @@ def shots_of(plan: CapturePlan, rig: Rig) -> list[Shot]:
             Shot(one_source(rig, source), light, 1 / gain)
             for source, (light, gain) in enumerate(zip(rig.lights, gains, strict=True))
         ]
+    if plan.light == "point" and rig.lights:
+        # Two sources would blur each other's fringes. Among central ones, the colour decides.
+        wanted_nm = rig.devices.optics.wavelength_nm or 0
+        off_nm = [abs((light.wavelength_nm or 0) - wanted_nm) for light in rig.lights]
+        source = int(np.lexsort((off_nm, angles_na(rig)))[0])
+        return [Shot(one_source(rig, source), rig.lights[source])]
     if plan.is_colour and not rig.sensor.is_colour:
         return [_coloured_shot(rig, colour) for colour in ("red", "green", "blue")]
     if plan.light == "bright_field" and rig.sensor.is_colour and not plan.is_colour:

@@ -17,7 +17,7 @@ MAX_CROP_PX = 96
 # Priorities, the most urgent first.
 RESULTS, EVIDENCE, MORE_EVIDENCE, CALIBRATIONS, FRAMES = range(5)
 
-Lighting = Literal["pattern", "each_led", "bright_field", "shown"]
+Lighting = Literal["pattern", "each_led", "bright_field", "point", "shown"]
 
 
 class FileNote(Wire):

@@ -31,7 +31,7 @@ class Coverage(Wire):
 class Summary(Wire):
     """The assay's reading of a slide's unreviewed counts, under its default rules."""
 
-    call: Literal["positive", "negative", "insufficient", "needs_review"]
+    call: Literal["positive", "negative", "low", "normal", "high", "insufficient", "needs_review"]
     reason: str
     lines: tuple[str, ...]
     coverage: Coverage | None

@@ -1,4 +1,5 @@
 from backend.analysis.models import Analysis
+from backend.analysis.reconstructed import keep_reconstructed
 from backend.analysis.results import ANALYSE_FIELD, light_fault, record_result
 from backend.jobs.running import Run
 from backend.registry.catalogue import read_file
@@ -21,5 +22,8 @@ def analyse_field(run: Run, analysis_id: str) -> None:
             min_score=analysis.min_score,
             on_progress=run.report,
         )
+    # A field that was stored under another assay has none yet.
+    if result.suitable and keep_reconstructed(analysis.field, analysis.model):
+        analysis.field.save(update_fields=["capture"])
     with run.succeeding():
         record_result(analysis, result)

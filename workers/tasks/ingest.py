@@ -8,6 +8,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from backend.analysis.reconstructed import keep_reconstructed
 from backend.analysis.results import first_model, request_analysis
 from backend.analysis.screening import screen_field
 from backend.core.durable import make_folder
@@ -114,6 +115,7 @@ def store_field(run: Run, field_id: str) -> Job | None:
     except InputError as error:
         field.label_problem = f"{error}. None of this field's labels were imported."
     model = deployed_model(field)
+    keep_reconstructed(field, model)
     with run.succeeding():
         field.stored_at = timezone.now()
         field.save(update_fields=["stored_at", "capture", "label_problem"])
@@ -137,6 +139,7 @@ def _store_agents_field(run: Run, field: Field) -> Job | None:
     """A worker analyses it only if its agent did not."""
     require_unchanged(field.files.all())
     _write(field, assemble_frames(field))
+    keep_reconstructed(field, first_model(field))
     with run.succeeding():
         field.stored_at = timezone.now()
         field.save(update_fields=["stored_at", "capture"])

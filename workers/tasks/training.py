@@ -34,7 +34,7 @@ def train_model(run: Run) -> None:
     dataset, start, history = training.dataset, training.start_from, History(run)
     run.report(Progress("Preparing", 0, 0))
     tests = _unseen_tests(dataset, [start] if start else [])
-    if training.audit is None:
+    if dataset and training.audit is None:
         # First, so that nobody need wait for a model that the gate will stop.
         training.audit = [asdict(check) for check in audit(audited_slides(dataset), run.report)]
         history.save(audit=training.audit)
@@ -106,7 +106,9 @@ def run_study(run: Run) -> None:
     shutil.rmtree(study.trials_folder, ignore_errors=True)
 
 
-def _unseen_tests(dataset: Dataset, models: list[Model]) -> list[DatasetField]:
+def _unseen_tests(dataset: Dataset | None, models: list[Model]) -> list[DatasetField]:
+    if not dataset:
+        return []
     if tests := unseen(entries_of(dataset, [Split.TEST]), models):
         return tests
     names = " or ".join(model.name for model in models)
@@ -117,9 +119,9 @@ def _unseen_tests(dataset: Dataset, models: list[Model]) -> list[DatasetField]:
 
 
 def _make(training: Training, history: History) -> ModelFile:
-    assay, start = get_assay(training.dataset.assay), training.start_from
+    assay, start = get_assay(training.assay), training.start_from
     site_id = training.job.site_id
-    entries = entries_of(training.dataset, LEARNED_FROM)
+    entries = entries_of(training.dataset, LEARNED_FROM) if training.dataset else []
     if start and training.only_calibrates:
         entries = unseen(entries, [start], seen_in=[Split.TRAIN])
         fields = labelled_fields(entries, named_for_site=site_id)
@@ -141,6 +143,8 @@ def _with_provenance(model: ModelFile, training: Training) -> ModelFile:
     limits = list(dict.fromkeys([*card.limits, *flags]))
     if start and training.only_calibrates:
         return model.with_card(title=training.title, limits=limits, started_from=start.sha256)
+    if not dataset:
+        return model.with_card(title=training.title)
     return model.with_card(
         title=training.title,
         limits=limits,

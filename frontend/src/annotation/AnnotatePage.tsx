@@ -167,7 +167,7 @@ export function AnnotatePage({ slide, fields }: SlideProps) {
           ) : (
             <section>
               <h2>{field.name}</h2>
-              <FieldResult field={field} />
+              <FieldResult field={field} assay={workspace.slide.assay} />
             </section>
           )}
           <LabelsSection

@@ -7,6 +7,8 @@ import type { Cell } from "./judging";
 const SURROUNDINGS = 2;
 const POINT_SIZE_PX = 48;
 const [SMALLEST_PX, LARGEST_PX] = [64, 1024];
+/** Anything smaller would be lost in the smallest crop. */
+const SPECK_PX = 6;
 
 /** The square that shows a cell with its surroundings. A label with no place shows its field. */
 export function cropOf({ finding, label }: Cell, { width, height }: Capture) {
@@ -15,7 +17,8 @@ export function cropOf({ finding, label }: Cell, { width, height }: Capture) {
     place?.x == null
       ? Math.max(width, height)
       : SURROUNDINGS * Math.max(place.width ?? POINT_SIZE_PX, place.height ?? 0);
-  const size = Math.min(Math.max(side, SMALLEST_PX), LARGEST_PX);
+  const smallest = side < SURROUNDINGS * SPECK_PX ? SMALLEST_PX / 2 : SMALLEST_PX;
+  const size = Math.min(Math.max(side, smallest), LARGEST_PX);
   return { x: place?.x ?? width / 2, y: place?.y ?? height / 2, size };
 }
 

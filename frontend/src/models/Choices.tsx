@@ -1,5 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import type { ComponentProps } from "react";
+import { useAssay } from "../slides/queries";
 import { datasetsQuery } from "../training/queries";
 import { Select } from "../ui/Form";
 import { modelsQuery, nameOf } from "./queries";
@@ -26,10 +27,13 @@ export function ModelSelect({ assay, except, children, ...rest }: Props & { exce
 
 export function DatasetSelect({ assay, ...rest }: Omit<Props, "label">) {
   const datasets = useQuery(datasetsQuery).data?.filter((it) => !assay || it.assay === assay);
+  const hasSimulator = useAssay(assay ?? "")?.needs_labels === false;
   if (!datasets) return null;
-  const hint = datasets.length ? rest.hint : "There is none of this assay. Freeze one first.";
+  const hint =
+    datasets.length || hasSimulator ? rest.hint : "There is none of this assay. Freeze one first.";
   return (
-    <Select label="Dataset" name="dataset" required {...rest} hint={hint}>
+    <Select label="Dataset" name="dataset" required={!hasSimulator} {...rest} hint={hint}>
+      {hasSimulator && <option value="">None: the assay’s simulator</option>}
       {datasets.map(({ id, title, simulated }) => (
         <option key={id} value={id}>
           {title}

@@ -12,7 +12,11 @@ export function Compare({ model, onClose }: { model: Model; onClose: () => void 
   const [, navigate] = useLocation();
   const compare = useMutation({
     mutationFn: (value: (name: string) => string) => {
-      const body = { model: model.id, baseline: value("baseline"), dataset: value("dataset") };
+      const body = {
+        model: model.id,
+        baseline: value("baseline"),
+        dataset: value("dataset") || null,
+      };
       return answer(api.POST("/api/v1/evaluations/", { body }));
     },
     onSuccess: ({ id }) => navigate(`/models/comparisons/${id}`),

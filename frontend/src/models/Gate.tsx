@@ -44,7 +44,7 @@ export function Gate({ model, gate }: Props) {
 function RunChecks({ model, gate }: Props) {
   const run = useMutation({
     mutationFn: async (value: (name: string) => string) => {
-      const [params, body] = [{ path: { id: model.id } }, { dataset: value("dataset") }];
+      const [params, body] = [{ path: { id: model.id } }, { dataset: value("dataset") || null }];
       await answer(api.POST("/api/v1/models/{id}/gate/", { params, body }));
       await refreshModels();
     },

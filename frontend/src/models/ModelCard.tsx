@@ -2,6 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import { TriangleAlert } from "lucide-react";
 import { Link } from "wouter";
 import type { Schemas } from "../api/client";
+import { useAssay } from "../slides/queries";
 import { datasetsQuery } from "../training/queries";
 import { Facts } from "../ui/Facts";
 import { rounded, words } from "../ui/format";
@@ -12,6 +13,7 @@ import { type Model, modelsQuery, nameOf } from "./queries";
 /** Where a model came from, and how far it can be trusted. */
 export function ModelCard({ model }: { model: Model }) {
   const { card, classes, threshold, sha256 } = model;
+  const isQuantitative = useAssay(model.assay)?.is_quantitative;
   const scores = card.scores ?? {};
   return (
     <>
@@ -37,7 +39,7 @@ export function ModelCard({ model }: { model: Model }) {
           ["Made from", card.started_from && <ModelLink sha256={card.started_from} />],
           ["Credit", card.credit],
           ["Validation", card.split],
-          ["Slide calls", describeCalibration(card.calibration)],
+          ["Slide calls", describeCalibration(card.calibration, isQuantitative)],
           ["Seed", card.seed?.toString()],
           ["Code", card.hemolux_version && `Hemolux ${card.hemolux_version}`],
           ["Command", card.command && <code>{card.command}</code>],
@@ -48,14 +50,18 @@ export function ModelCard({ model }: { model: Model }) {
   );
 }
 
-function describeCalibration(calibration: Schemas["Card"]["calibration"]): string {
+function describeCalibration(
+  calibration: Schemas["Card"]["calibration"],
+  isQuantitative = false,
+): string {
   if (!calibration) return "Not calibrated, so every slide needs review.";
   const { negative_slides: negative, positive_slides: positive, simulated } = calibration;
+  const slides = isQuantitative ? negative : `${negative} negative and ${positive} positive`;
   return (
-    `Calibrated on ${negative} negative and ${positive} positive ` +
-    `${simulated ? "simulated " : ""}slides: ${rounded(calibration.false_per_ul)} ± ` +
+    `Calibrated on ${slides} ${simulated ? "simulated " : ""}` +
+    `${isQuantitative ? "fields" : "slides"}: ${rounded(calibration.false_per_ul)} ± ` +
     `${rounded(calibration.false_sd_per_ul)} false findings per µL, and ` +
-    `${Math.round(100 * calibration.sensitivity)}% of parasites found.`
+    `${Math.round(100 * calibration.sensitivity)}% of true ones found.`
   );
 }
 

@@ -3,6 +3,7 @@ import { Gauge, Scale, Wrench } from "lucide-react";
 import { useState } from "react";
 import { useManagedSites } from "../account/me";
 import { AssayTitle } from "../slides/AssayTitle";
+import { useAssay } from "../slides/queries";
 import { Button, ButtonLink, DownloadLink } from "../ui/Button";
 import { ErrorNotice } from "../ui/Form";
 import { count, formatTime } from "../ui/format";
@@ -24,6 +25,7 @@ export function ModelPage({ id }: { id: string }) {
   const isManager = useManagedSites().length > 0;
   const [comparing, setComparing] = useState(false);
   const model = query.data;
+  const needsLabels = useAssay(model?.assay ?? "")?.needs_labels;
   if (!model) return <Unloaded what="the model" query={query} />;
 
   const { pattern } = model;
@@ -36,9 +38,11 @@ export function ModelPage({ id }: { id: string }) {
       <ButtonLink href={`/models/${id}/tune`} icon={Wrench}>
         Fine-tune
       </ButtonLink>
-      <ButtonLink href={`/models/${id}/calibrate`} icon={Gauge}>
-        Calibrate
-      </ButtonLink>
+      {needsLabels && (
+        <ButtonLink href={`/models/${id}/calibrate`} icon={Gauge}>
+          Calibrate
+        </ButtonLink>
+      )}
       <DownloadLink href={`/api/v1/models/${id}/file/`}>Export</DownloadLink>
     </div>
   );

@@ -22,8 +22,12 @@ export function Basis({
     <p className="muted">
       On {count(result.field_count, evaluation.simulated ? "simulated field" : "field")} from the
       test split of{" "}
-      <Link href={`/models/datasets/${evaluation.dataset}`}>{evaluation.dataset_title}</Link>.
-      Intervals are 95%, from resampling whole slides.
+      {evaluation.dataset ? (
+        <Link href={`/models/datasets/${evaluation.dataset}`}>{evaluation.dataset_title}</Link>
+      ) : (
+        "the assay’s simulator"
+      )}
+      . Intervals are 95%, from resampling whole slides.
       {result.seen_field_count > 0 &&
         ` Left out, as their slides were learned from: ${count(result.seen_field_count, "field")}.`}
     </p>

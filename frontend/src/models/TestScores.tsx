@@ -22,9 +22,11 @@ export function TestScores({ evaluationId }: { evaluationId: string }) {
           <PrecisionRecall result={result} />
         </Section>
       </div>
-      <Section title="Worst errors">
-        <Mistakes mistakes={result.model.mistakes} />
-      </Section>
+      {evaluation.dataset && (
+        <Section title="Worst errors">
+          <Mistakes mistakes={result.model.mistakes} />
+        </Section>
+      )}
     </>
   );
 }

@@ -9,6 +9,9 @@ type Figures = Schemas["Dashboard"];
 const KINDS = [
   ["positive", CALLS.positive.title],
   ["negative", CALLS.negative.title],
+  ["low", CALLS.low.title],
+  ["normal", CALLS.normal.title],
+  ["high", CALLS.high.title],
   ["insufficient", CALLS.insufficient.title],
   ["unsigned", t("Not signed")],
 ] as const;
@@ -109,7 +112,7 @@ function Volume({ figures: { days, calls } }: { figures: Figures }) {
         <small>{days.at(-1)?.day}</small>
       </div>
       <ul className={styles.legend}>
-        {KINDS.map(([kind, title]) => (
+        {KINDS.filter(([kind]) => calls[kind]).map(([kind, title]) => (
           <li key={kind} data-kind={kind}>
             {title} {formatNumber(calls[kind])}
           </li>

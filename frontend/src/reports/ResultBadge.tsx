@@ -8,7 +8,7 @@ import { CALLS, SEVERE, STATUSES } from "./calls";
 export function ResultBadge({ slide }: { slide: Slide }) {
   const { result, clash } = slide;
   const provisional = result?.status === "provisional";
-  const decided = result?.call === "positive" || result?.call === "negative";
+  const decided = result?.call !== "insufficient" && result?.call !== "needs_review";
   return (
     <span className="row">
       {result && (

@@ -1,4 +1,13 @@
-import { CircleDashed, CircleMinus, CirclePlus, Eye, Siren } from "lucide-react";
+import {
+  CircleArrowDown,
+  CircleArrowUp,
+  CircleCheck,
+  CircleDashed,
+  CircleMinus,
+  CirclePlus,
+  Eye,
+  Siren,
+} from "lucide-react";
 import type { Schemas } from "../api/client";
 import { t } from "../i18n";
 import type { Status } from "../ui/Status";
@@ -6,6 +15,9 @@ import type { Status } from "../ui/Status";
 export const CALLS: Record<Schemas["SlideResult"]["call"], Status> = {
   positive: { tone: "finding", icon: CirclePlus, title: t("Positive") },
   negative: { tone: "neutral", icon: CircleMinus, title: t("Negative") },
+  low: { tone: "finding", icon: CircleArrowDown, title: t("Low") },
+  normal: { tone: "neutral", icon: CircleCheck, title: t("Normal") },
+  high: { tone: "finding", icon: CircleArrowUp, title: t("High") },
   insufficient: { tone: "caution", icon: CircleDashed, title: t("Insufficient") },
   needs_review: { tone: "caution", icon: Eye, title: t("Needs review") },
 };

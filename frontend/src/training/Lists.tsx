@@ -36,7 +36,7 @@ export function RunList({ unfinished }: { unfinished: boolean }) {
             <Badge tone="caution" icon={TriangleAlert} title="Bias flagged" />
           )}
           <small>
-            {dataset.title} · {formatTime(created_at)} by {created_by}
+            {dataset?.title ?? "Simulator"} · {formatTime(created_at)} by {created_by}
           </small>
         </li>
       ))}

@@ -35,7 +35,10 @@ export function RunPage({ id }: { id: string }) {
           </Section>
           {run.pattern && (
             <Section title={run.model ? "LED pattern" : "LED pattern so far"}>
-              <PatternFigure pattern={run.pattern} objectiveNa={run.dataset.objective_na} />
+              <PatternFigure
+                pattern={run.pattern}
+                objectiveNa={run.dataset?.objective_na ?? null}
+              />
             </Section>
           )}
         </div>

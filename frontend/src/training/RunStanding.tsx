@@ -9,7 +9,7 @@ import { Badge, Notice } from "../ui/Status";
 import { type Dataset, RUN_STATES } from "./queries";
 
 interface Props {
-  run: { job: Job; dataset: Dataset; created_by: string; created_at: string };
+  run: { job: Job; dataset: Dataset | null; created_by: string; created_at: string };
   settings: Record<string, unknown>;
 }
 
@@ -23,9 +23,14 @@ export function RunStanding({ run: { job, dataset, created_by, created_at }, set
     <>
       <div className="row">
         <Badge {...RUN_STATES[job.state]} />
-        {dataset.simulated && <Badge {...SIMULATED} />}
+        {(dataset?.simulated ?? true) && <Badge {...SIMULATED} />}
         <small>
-          <Link href={`/models/datasets/${dataset.id}`}>{dataset.title}</Link> · {facts.join(" · ")}
+          {dataset ? (
+            <Link href={`/models/datasets/${dataset.id}`}>{dataset.title}</Link>
+          ) : (
+            "Simulator"
+          )}{" "}
+          · {facts.join(" · ")}
         </small>
       </div>
       {job.state !== "succeeded" && <Progress job={job} />}

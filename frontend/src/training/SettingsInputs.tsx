@@ -6,11 +6,17 @@ import styles from "./Training.module.css";
 /** Any other setting, of any assay, is folded away. */
 const COMMON = ["exposures", "scheme", "steps", "trials", "schemes"];
 
-export function SettingsInputs({ settings }: { settings: Setting[] }) {
+export function SettingsInputs({
+  settings,
+  shown = [],
+}: {
+  settings: Setting[];
+  shown?: string[];
+}) {
   const inputs = (common: boolean) => (
     <div className={styles.settings}>
       {settings
-        .filter(({ name }) => COMMON.includes(name) === common)
+        .filter(({ name }) => (COMMON.includes(name) || shown.includes(name)) === common)
         .toSorted((a, b) => Number(a.type === "boolean") - Number(b.type === "boolean"))
         .map((setting) => (
           <SettingInput key={setting.name} setting={setting} />
@@ -37,7 +43,8 @@ function SettingInput({ setting }: { setting: Setting }) {
   if (setting.type === "boolean") {
     return <Checkbox {...caption} defaultChecked={setting.default === true} />;
   }
-  const initial = String(setting.default ?? "");
+  const isRange = setting.type === "number" && Array.isArray(setting.default);
+  const initial = [setting.default ?? ""].flat().join(isRange ? " to " : ",");
   return setting.enum ? (
     <Select {...caption} defaultValue={initial}>
       {setting.enum.map((choice) => (

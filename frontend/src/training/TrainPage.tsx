@@ -5,31 +5,48 @@ import { useLocation, useSearchParams } from "wouter";
 import { answer, api } from "../api/client";
 import { DatasetSelect } from "../models/Choices";
 import { type Model, modelQuery } from "../models/queries";
-import { useAssay } from "../slides/queries";
+import { assaysQuery, useAssay } from "../slides/queries";
 import { Button, ButtonLink } from "../ui/Button";
-import { ErrorNotice, Form, Input } from "../ui/Form";
+import { ErrorNotice, Form, Input, Select } from "../ui/Form";
 import { Placeholder, Unloaded } from "../ui/Placeholder";
 import { Balance } from "./Balance";
 import { ManagerForm } from "./ManagerForm";
 import { datasetsQuery } from "./queries";
 import { readSettings, settingsOf } from "./settings";
 import { SettingsInputs } from "./SettingsInputs";
+import { SimulatorForm } from "./SimulatorForm";
 
 export function TrainPage() {
+  const unlabelled = useQuery(assaysQuery).data?.filter((assay) => !assay.needs_labels) ?? [];
+  const [name, setName] = useState("");
+  const assay = unlabelled.find((each) => each.name === name);
   return (
     <ManagerForm title="Train a model">
-      <TrainForm verb="Train" />
+      <Select label="Learn from" value={name} onChange={({ target }) => setName(target.value)}>
+        <option value="">Labelled fields</option>
+        {unlabelled.map((each) => (
+          <option key={each.name} value={each.name}>
+            A simulator: {each.title}
+          </option>
+        ))}
+      </Select>
+      {assay ? <SimulatorForm key={name} assay={assay} /> : <TrainForm verb="Train" />}
     </ManagerForm>
   );
 }
 
 export function TunePage({ id }: { id: string }) {
   const model = useQuery(modelQuery(id));
+  const assay = useAssay(model.data?.assay ?? "");
   if (!model.data) return <Unloaded what="the model" query={model} />;
   return (
     <ManagerForm title={`Fine-tune ${model.data.title}`}>
       <p className="muted">A new version starts from this one’s network and pattern.</p>
-      <TrainForm verb="Fine-tune" start={model.data} />
+      {assay && !assay.needs_labels ? (
+        <SimulatorForm assay={assay} start={model.data} />
+      ) : (
+        <TrainForm verb="Fine-tune" start={model.data} />
+      )}
     </ManagerForm>
   );
 }

@@ -35,7 +35,7 @@ export function readSettings(settings: Setting[], value: (name: string) => strin
   return Object.fromEntries(entries);
 }
 
-function parse({ name, type, items }: Setting, text: string) {
+function parse({ name, type, items, anyOf }: Setting, text: string) {
   if (type === "boolean") return Boolean(text);
   if (!text) return undefined;
   if (type === "string") return text;
@@ -45,6 +45,9 @@ function parse({ name, type, items }: Setting, text: string) {
     if (Number.isFinite(parsed)) return parsed;
     throw new Error(`${heading(name)}: “${typed}” is not a plain number.`);
   };
+  const ends = text.split(/\s*(?:to|–|-|;)\s*|,\s+/);
+  const mayBeRange = type === "number" && anyOf?.some((other) => other.type === "array");
+  if (mayBeRange && ends.length === 2) return ends.map(number);
   if (type !== "array") return number(text);
   const parts = text.split(/[\s,;]+/).filter(Boolean);
   return items?.type === "string" ? parts : parts.map(number);

@@ -56,7 +56,7 @@ export function AddFields({ slide, onClose }: { slide: Slide; onClose: () => voi
       onClose={onClose}
     >
       <Form onSubmit={add.mutate}>
-        <FileChoice choice={choice} />
+        <FileChoice choice={choice} assay={slide.assay} />
         {fresh.length < chosen.length && (
           <label>
             <input type="checkbox" name="skipHeld" defaultChecked />{" "}

@@ -1,17 +1,18 @@
 import { X } from "lucide-react";
 import { t } from "../i18n";
 import { IconButton } from "../ui/Button";
-import { Checkbox, Input } from "../ui/Form";
+import { Checkbox } from "../ui/Form";
 import { count, formatBytes } from "../ui/format";
 import { DropZone } from "./DropZone";
 import styles from "./FileChoice.module.css";
+import { OpticsInputs, statedOptics } from "./OpticsInputs";
 import { totalBytes } from "./selection";
 import type { Choice } from "./useChoice";
 
 const MOST_LISTED = 200;
 
 /** The part that every upload form has: its files and how to read them. */
-export function FileChoice({ choice }: { choice: Choice }) {
+export function FileChoice({ choice, assay }: { choice: Choice; assay: string }) {
   const { chosen } = choice;
   return (
     <>
@@ -44,15 +45,7 @@ export function FileChoice({ choice }: { choice: Choice }) {
           </ul>
         </div>
       )}
-      <Input
-        label={t("Pixel size in µm (optional)")}
-        name="pixelSize"
-        inputMode="decimal"
-        autoComplete="off"
-        hint={t(
-          "At the specimen, not the sensor. It overrides what the files and setup.toml state.",
-        )}
-      />
+      <OpticsInputs assay={assay} />
       {chosen.some(({ path }) => /(^|\/)labels\.csv$|\.(xml|json|geojson|txt)$/i.test(path)) && (
         <Checkbox
           label={t("labels.csv covers every class of this assay")}
@@ -67,16 +60,5 @@ export function FileChoice({ choice }: { choice: Choice }) {
 }
 
 export function fileOptions(value: (name: string) => string) {
-  return { pixelSizeUm: pixelSizeUm(value), labelsComplete: Boolean(value("labelsComplete")) };
-}
-
-/** Reads the form's pixel size, written with a decimal point or a decimal comma. */
-function pixelSizeUm(value: (name: string) => string): number | undefined {
-  const text = value("pixelSize").trim();
-  if (!text) return undefined;
-  const size = Number(text.replace(",", "."));
-  if (size > 0 && Number.isFinite(size)) return size;
-  throw new Error(
-    t("The pixel size must be a number above zero, such as 0.07, not “{{text}}”.", { text }),
-  );
+  return { optics: statedOptics(value), labelsComplete: Boolean(value("labelsComplete")) };
 }

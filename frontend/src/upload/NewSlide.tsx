@@ -63,6 +63,7 @@ export function NewSlide() {
     );
   }
   if (!assays.data) return <Unloaded what={t("the form")} query={assays} />;
+  const chosenAssay = assay || (assays.data[0]?.name ?? "");
   return (
     <Page title={t("New slide")} width="narrow">
       <div className="card padded">
@@ -75,16 +76,13 @@ export function NewSlide() {
         >
           <div className="row">
             <AccessionInput value={number} onChange={setNumber} />
-            <AssaySelect
-              value={assay || assays.data[0]?.name}
-              onChange={(event) => setAssay(event.target.value)}
-            />
+            <AssaySelect value={chosenAssay} onChange={(event) => setAssay(event.target.value)} />
             {sites.length > 1 && (
               <SiteSelect sites={sites} simulated={false} value={site} onChange={setSite} />
             )}
           </div>
           <NumberInUse typed={number} site={site} />
-          <FileChoice choice={choice} />
+          <FileChoice choice={choice} assay={chosenAssay} />
           <Input
             label={t("Patient code (optional)")}
             value={patient}

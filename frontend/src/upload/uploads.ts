@@ -3,6 +3,7 @@ import { answer, api, ApiError, queryClient, type Schemas } from "../api/client"
 import { refreshSlide, sessionsQuery, slideQuery } from "../slides/queries";
 import { createStore } from "../ui/store";
 import { dropOldPhotos, dropParcel, keepParcel, keptParcels, type Parcel } from "./outbox";
+import type { StatedOptics } from "./OpticsInputs";
 import { type ChosenFile, totalBytes } from "./selection";
 import { fileSha256, persist, transfer } from "./transfer";
 
@@ -42,17 +43,17 @@ interface Request {
     | Omit<Schemas["NewSlideRequest"], "id">
     | { id: string; accession_number: string; additionId: string };
   chosen: ChosenFile[];
-  pixelSizeUm: number | undefined;
+  optics: StatedOptics;
   labelsComplete: boolean;
 }
 
 /** Ids derive from the content, so the same slide entered twice arrives once. */
-async function pack({ userId, to, chosen, pixelSizeUm, labelsComplete }: Request): Promise<Parcel> {
+async function pack({ userId, to, chosen, optics, labelsComplete }: Request): Promise<Parcel> {
   const declared = [];
   for (const { path, file } of chosen) {
     declared.push({ name: path, size_bytes: file.size, sha256: await fileSha256(file) });
   }
-  const content = JSON.stringify([to, pixelSizeUm, labelsComplete, declared]);
+  const content = JSON.stringify([to, optics, labelsComplete, declared]);
   const slideId = "id" in to ? to.id : uuidFrom(content, SLIDE_NAMESPACE);
   const sessionId = uuidFrom(content, slideId);
   return {
@@ -62,7 +63,7 @@ async function pack({ userId, to, chosen, pixelSizeUm, labelsComplete }: Request
     session: {
       id: sessionId,
       slide: slideId,
-      optics: { pixel_size_um: pixelSizeUm },
+      optics,
       labels_complete: labelsComplete,
       chunk_bytes: chunkBytes(totalBytes(chosen)),
       files: declared.map((file) => ({ ...file, id: uuidFrom(file.name, sessionId) })),

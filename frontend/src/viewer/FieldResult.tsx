@@ -1,11 +1,12 @@
 import { t } from "../i18n";
 import { JobAction } from "../jobs/JobAction";
-import type { Field } from "../slides/queries";
+import { type Field, useAssay } from "../slides/queries";
 import { fieldStatus } from "../slides/states";
 import { Notice } from "../ui/Status";
 
 /** What became of a field, in words that cannot be taken for a diagnosis. */
-export function FieldResult({ field }: { field: Field }) {
+export function FieldResult({ field, assay }: { field: Field; assay: string }) {
+  const isQuantitative = useAssay(assay)?.is_quantitative;
   const { state, analysis, reason, job } = field;
   const status = fieldStatus(field);
   if (state === "pending") {
@@ -23,6 +24,9 @@ export function FieldResult({ field }: { field: Field }) {
         )}
       </Notice>
     );
+  }
+  if (isQuantitative) {
+    return <Notice {...status}>{t("The report pools this count with the other fields’.")}</Notice>;
   }
   if (!analysis?.finding_count) {
     return (

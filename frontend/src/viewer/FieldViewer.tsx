@@ -74,7 +74,7 @@ export function FieldViewer({ field, assay }: { field: Field; assay: string }) {
       <aside className={styles.panel} aria-label={t("This field")}>
         <section>
           <h2>{field.name}</h2>
-          <FieldResult field={field} />
+          <FieldResult field={field} assay={assay} />
         </section>
         <PictureControls field={field} picture={picture} />
         <FindingsSection findings={findings} {...selection} />

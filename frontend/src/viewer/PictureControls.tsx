@@ -1,9 +1,11 @@
+import { t } from "../i18n";
 import { ReconstructionLayer } from "../reconstruction/ReconstructionLayer";
 import type { Field } from "../slides/queries";
 import { ContrastControl } from "./ContrastControl";
 import { LightChooser } from "./LightChooser";
 import type { Picture } from "./picture";
 import { ProbabilitySwitch } from "./ProbabilitySwitch";
+import { Segments } from "./Segments";
 
 /** The sections of a side panel that say how a field is shown. */
 export function PictureControls({ field, picture }: { field: Field; picture: Picture }) {
@@ -14,6 +16,16 @@ export function PictureControls({ field, picture }: { field: Field; picture: Pic
       <section>
         {picture.lighting && (
           <LightChooser field={field} lighting={picture.lighting} onChoose={picture.setChoice} />
+        )}
+        {capture.is_reconstructed && (
+          <Segments
+            label={t("Picture")}
+            options={[false, true].map((raw) => ({
+              title: raw ? t("As recorded") : t("Reconstructed"),
+              checked: picture.isRaw === raw,
+              onChoose: () => picture.setRaw(raw),
+            }))}
+          />
         )}
         <ContrastControl field={field} picture={picture} />
       </section>

@@ -4,7 +4,7 @@ import { withQuery } from "../annotation/addresses";
 import type { Field } from "../slides/queries";
 import { createStore } from "../ui/store";
 import type { FieldMap } from "./FieldMap";
-import { type Choice, lightingOf, lightsQuery } from "./lighting";
+import { type Choice, lightingOf, type LightQuery, lightsQuery } from "./lighting";
 import type { Area } from "./markers";
 import { useSettled } from "./settled";
 import { type Tiles, tilesOf } from "./tiles";
@@ -29,13 +29,14 @@ export function usePicture(field: Field) {
   const { id, capture } = field;
   const [viewport] = useState(() => createStore<Viewport>({}));
   const [choice, setChoice] = useState<Choice>({});
+  const [isRaw, setRaw] = useState(false);
   const [contrasts, setContrasts] = useState<Record<string, Contrast>>({});
   const [reconstruction, setReconstruction] = useState<Tiles>();
   const [probability, setProbability] = useState<Tiles>();
 
   const lights = useQuery(lightsQuery(field));
   const lighting = lightingOf(field, choice, lights.data?.presets ?? {});
-  const light = lighting?.query ?? {};
+  const light: LightQuery = lighting?.query ?? (capture?.is_reconstructed ? { raw: isRaw } : {});
   // Raw values mean something else under another light, or from another camera.
   const kind = JSON.stringify([light, capture?.dtype]);
   const contrast = contrasts[kind] ?? {};
@@ -54,6 +55,8 @@ export function usePicture(field: Field) {
     lighting,
     light,
     contrast,
+    isRaw,
+    setRaw,
     setChoice,
     setContrast: (next: Contrast) => setContrasts({ ...contrasts, [kind]: next }),
     setReconstruction,

@@ -33,6 +33,8 @@ const FRENCH = {
   "Nothing to send": "Rien à envoyer",
   "Offline: slides are kept and sent later": "Hors ligne : les lames seront envoyées plus tard",
   "Patient code (optional)": "Code patient (facultatif)",
+  High: "Élevé",
+  Low: "Bas",
   Positive: "Positif",
   "Put a clean, empty slide on the stage. If there is a lamp, switch it on.":
     "Posez une lame propre et vide sur la platine. S’il y a une lampe, allumez-la.",
