@@ -107,6 +107,7 @@ def test_healthy_cells_are_kept_but_not_counted(technician, site):
     run_jobs()
     analysis = Analysis.objects.get()
     analysis.findings.all().delete()
+    Analysis.objects.update(outcome="pending")
     findings = tuple(Finding(name, 5, 5, 4, 4, 1.0) for name in ("parasite", "white_cell"))
     record_result(analysis, interface.Analysis(findings))
     assert summary(technician, slide) == ("analysed", 1)

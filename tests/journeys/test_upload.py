@@ -98,7 +98,7 @@ def test_a_truncated_file_is_named_and_the_others_arrive(clinic, film):
     slide.header.get_by_role("button", name="Dismiss 1 file").click()
     slide.expect_state("Analysed")
     expect(slide.problems).to_have_count(0)
-    slide.header.get_by_text("1 dismissed file").click()
+    slide.header.get_by_text("1 dismissed file, not searched").click()
     expect(slide.header.get_by_text(f"dismissed by {clinic.user['username']}")).to_be_visible()
 
 
