@@ -179,7 +179,7 @@ def new_card(
     split: Split,
     validation: Evaluation,
     *,
-    imaging: Imaging,
+    imaging: Imaging | str,
     seed: int,
     outset: Outset,
     limits: Sequence[str] = (),

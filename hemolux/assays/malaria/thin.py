@@ -6,9 +6,9 @@ from statistics import median
 from typing import Any
 
 import numpy as np
-from scipy.special import logit
 
 from hemolux.assays.interface import Analysis, Evaluation, TrainingSettings
+from hemolux.assays.malaria.calling import with_moved_scores
 from hemolux.assays.malaria.film import FilmAssay
 from hemolux.assays.malaria.outset import Outset
 from hemolux.assays.malaria.settings import FilmSettings
@@ -83,10 +83,7 @@ class ThinAssay(FilmAssay):
         return judge_cells(ThinClassifier.of(model), fields, on_progress, "Evaluating").evaluation()
 
     def _with_threshold(self, model: Model, threshold: float) -> Model:
-        """A cell is always called infected from a score of one half, so the scores are moved."""
-        offset = ThinClassifier.of(model).parameters.logit_offset - float(logit(threshold))
-        parameters = model.manifest.parameters | {"logit_offset": offset}
-        return Model(model.manifest.model_copy(update={"parameters": parameters}), model.graphs)
+        return with_moved_scores(model, threshold)
 
     def _read(self, tally: Tally) -> Reading:
         return Reading(tally, thin_film(tally, ThinRules()), ThinRules())

@@ -11,10 +11,10 @@ from hemolux.assays.malaria.thin_classifier import UNINFECTED, ThinClassifier
 from hemolux.clinical.films import INFECTED, STAGES
 from hemolux.detect.matching import UNMATCHED, match
 from hemolux.detect.scan import findings_of
-from hemolux.detect.view import View
 from hemolux.errors import UnsuitableError
 from hemolux.fields import UNSURE, Finding, JudgedField, Label, LabelledField
 from hemolux.learning.metrics import Ranking, ratio
+from hemolux.optics.capture import Capture
 from hemolux.progress import OnProgress, Progress
 
 INFECTED_CLASSES = (INFECTED, *STAGES)
@@ -48,6 +48,30 @@ class Outcome:
             self.scores.append(cell.score)
             self.called_stages.append(cell.class_name)
             self.true_classes.append(label.class_name if label else None)
+
+    def expect(self, labelled: LabelledField, capture: Capture) -> tuple[list[Label], list[Label]]:
+        """Count a field's sure and its infected labels, whether or not it proves suitable."""
+        self.simulated |= capture.optics.simulated
+        sure = [label for label in labelled.labels if label.class_name != UNSURE]
+        infected = [label for label in sure if label.class_name in INFECTED_CLASSES]
+        self.labelled_cells += len(sure)
+        self.infected_cells += len(infected)
+        return sure, infected
+
+    def add_field(
+        self, labelled: LabelledField, cells: Sequence[Finding], cell_px: float
+    ) -> JudgedField:
+        """`cells` are all that were found, the most suspect first."""
+        labels = labelled.labels
+        widths = [label.width for label in labels if label.width]
+        cell_px = float(np.median(widths)) if widths else cell_px
+        sure = [label for label in labels if label.class_name != UNSURE]
+        self.found_cells += int((match(cells, sure, radius_px=cell_px / 4) != UNMATCHED).sum())
+        # Infected cells swell and lose their shape, so their centres agree less well.
+        pairs = judge_candidates(cells, labels, INFECTED_CLASSES, radius_px=cell_px / 2)
+        self.add(pairs)
+        notable = [pair for pair in pairs if pair[1] or pair[0].score >= LOWEST_JUDGED_SCORE]
+        return judged_field(labelled, notable, INFECTED_CLASSES, examined={"cells": len(cells)})
 
     def evaluation(self) -> Evaluation:
         ranking = self.ranking
@@ -86,16 +110,15 @@ def judge_cells(
     outcome = Outcome(are_cut_outs=any(map(is_cut_out, fields)))
     for done, labelled in enumerate(fields, 1):
         capture = labelled.open()
-        outcome.simulated |= capture.optics.simulated
-        sure = [label for label in labelled.labels if label.class_name != UNSURE]
-        infected = [label for label in sure if label.class_name in INFECTED_CLASSES]
-        outcome.labelled_cells += len(sure)
-        outcome.infected_cells += len(infected)
+        sure, infected = outcome.expect(labelled, capture)
         judged = judged_field(labelled, [], INFECTED_CLASSES)
         try:
             if not outcome.are_cut_outs:
                 view = classifier.view(capture, noise=noise)
-                judged = _judge_field(outcome, classifier, view, labelled)
+                cells, _ = classifier.checked_cells(view)
+                candidates = findings_of(cells, classifier.classes, view.scale)
+                cell_px = classifier.parameters.cell_px * view.scale
+                judged = outcome.add_field(labelled, candidates, cell_px)
             elif sure or not labelled.labels:
                 square = classifier.cut_out(capture, noise=noise)
                 (score,), (class_index,) = classifier.classify(square[None])
@@ -108,21 +131,3 @@ def judge_cells(
         outcome.judged.append(judged)
         on_progress(Progress(stage, done, len(fields)))
     return outcome
-
-
-def _judge_field(
-    outcome: Outcome, classifier: ThinClassifier, view: View, labelled: LabelledField
-) -> JudgedField:
-    labels = labelled.labels
-    cells, _ = classifier.checked_cells(view)
-    candidates = findings_of(cells, classifier.classes, view.scale)
-    widths = [label.width for label in labels if label.width]
-    cell_px = float(np.median(widths)) if widths else classifier.parameters.cell_px * view.scale
-    sure = [label for label in labels if label.class_name != UNSURE]
-    is_found = match(candidates, sure, radius_px=cell_px / 4) != UNMATCHED
-    outcome.found_cells += int(is_found.sum())
-    # Infected cells swell and lose their shape, so their centres agree less well.
-    pairs = judge_candidates(candidates, labels, INFECTED_CLASSES, radius_px=cell_px / 2)
-    outcome.add(pairs)
-    notable = [(cell, label) for cell, label in pairs if label or cell.score >= LOWEST_JUDGED_SCORE]
-    return judged_field(labelled, notable, INFECTED_CLASSES, examined={"cells": len(candidates)})
