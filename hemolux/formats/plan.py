@@ -21,6 +21,7 @@ from hemolux.formats.label_file import Canvas, renamed
 from hemolux.formats.label_files import LABEL_SUFFIXES, read_label_files
 from hemolux.formats.label_matching import LabelMatcher, Matches, describe_failures, match_table
 from hemolux.formats.labels import read_labels
+from hemolux.formats.mode_stacks import ModeStack, group_mode_stacks, open_mode_stacks
 from hemolux.formats.names import (
     folders_above,
     is_hidden,
@@ -63,6 +64,8 @@ class PlannedField:
     complete_classes: frozenset[str] = frozenset()
     cell: tuple[CellArray, int] | None = None
     canvas: Canvas = field(default_factory=Canvas)
+    # One for each file, if the field is a stack for each mode. `lights` are then frames.csv's rows.
+    mode_stacks: tuple[ModeStack, ...] = ()
 
     @property
     def file_names(self) -> tuple[str, ...]:
@@ -74,6 +77,9 @@ class PlannedField:
 
     def read_size(self) -> tuple[int, int]:
         """Width and height, from a header."""
+        if self.mode_stacks:
+            capture = self.open()
+            return capture.width, capture.height
         name, path = self.files[0]
         return upright_size(
             path, name, self.setup, 0 if self.has_file_per_frame else len(self.lights)
@@ -81,7 +87,7 @@ class PlannedField:
 
     def split_cells(self) -> list["PlannedField"]:
         """A field for each cell if the file is an array of cells, else this one. Reads a header."""
-        if self.has_file_per_frame:
+        if self.has_file_per_frame or self.mode_stacks:
             return [self]
         cells = find_cell_array(self.files[0][1], self.name, self.setup, len(self.lights))
         if cells is None:
@@ -98,6 +104,9 @@ class PlannedField:
         if self.cell:
             cells, index = self.cell
             return Capture(cells[index], self.setup.optics, self.lights, cells.is_colour, self.name)
+        if self.mode_stacks:
+            stacks = [(stack, dict(self.files)[stack.name]) for stack in self.mode_stacks]
+            return open_mode_stacks(stacks, name=self.name, setup=self.setup, rows=self.lights)
         if self.has_file_per_frame:
             return open_frames(self.files, setup=self.setup, lights=self.lights, name=self.name)
         path = self.files[0][1]
@@ -152,7 +161,7 @@ class Planner:
                 self._refuse(image, f"{image}: not used, because {bad} must be corrected first")
             else:
                 governed[next((f for f in folders if f in self._frames), None)].append(image)
-        fields = {image: self._single(image, ()) for image in governed.pop(None, [])}
+        fields = {each.name: each for each in self._stacks(governed.pop(None, []), ())}
         for folder, rows in self._frames.items():
             group = self._fields_by_file if rows[0].file else self._fields_by_order
             for planned in group(folder, rows, governed[folder]):
@@ -199,6 +208,16 @@ class Planner:
     def _single(self, image: str, lights: tuple[Light, ...]) -> PlannedField:
         return PlannedField(image, ((image, self._files[image]),), self._setup_of(image), lights)
 
+    def _stacks(self, images: list[str], lights: tuple[Light, ...]) -> Iterator[PlannedField]:
+        """Each image is a field, unless it is one mode of a field."""
+        grouped = set()
+        for name, stacks in group_mode_stacks(images).items():
+            files = tuple((stack.name, self._files[stack.name]) for stack in stacks)
+            grouped.update(dict(files))
+            setup = self._setup_of(stacks[0].name)
+            yield PlannedField(name, files, setup, lights, mode_stacks=tuple(stacks))
+        yield from (self._single(image, lights) for image in images if image not in grouped)
+
     def _series(self, name: str, images: Sequence[str], lights: tuple[Light, ...]) -> PlannedField:
         files = tuple((image, self._files[image]) for image in images)
         setup = self._setup_of(images[0])
@@ -218,7 +237,7 @@ class Planner:
             if are_photos and len(names) == len(rows) and len(rows) not in (1, 3):
                 yield self._series(folder, natural_order(names), lights)
             else:
-                yield from (self._single(name, lights) for name in names)
+                yield from self._stacks(names, lights)
 
     def _fields_by_file(
         self, folder: str, rows: list[FrameRow], images: list[str]

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from hemolux.optics.bands import are_bands, clearest_band
 from hemolux.optics.capture import Capture
 
 Planes = NDArray[np.float32]
@@ -17,6 +18,9 @@ def plain_frames(capture: Capture) -> slice:
     """What is most like an ordinary image: a photograph, or the frame lit nearest the axis."""
     if capture.is_colour:
         return slice(3)
+    if are_bands(capture.lights):
+        frame = clearest_band(capture.lights)
+        return slice(frame, frame + 1)
     off_axis = [
         math.hypot(light.na_x or 0, light.na_y or 0) if light.role == "sample" else math.inf
         for light in capture.lights

@@ -4,6 +4,7 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from hemolux.optics.capture import Light
 from hemolux.optics.pattern import Pattern
 
 
@@ -19,3 +20,6 @@ class CapturePlan(BaseModel):
     pattern: Pattern | None = Field(None, description="On the LEDs that it was made for")
     objective_na: float | None = Field(None, description="The aperture that it was made for")
     is_colour: bool = Field(False, description="The photograph has red, green and blue frames")
+    bands: tuple[Light, ...] = Field(
+        (), description="LEDs by mode and wavelength. Each exposure then comes with references."
+    )

@@ -57,5 +57,7 @@ def register(
     """Move each exposure back by its (x, y) shift, in place."""
     for exposure, (x, y) in zip(exposures, shifts_px, strict=True):
         if x or y:
-            exposure[:] = ndimage.shift(exposure, (-y, -x), order=0, mode="nearest")
+            beyond = (max(-y, 0), max(y, 0)), (max(-x, 0), max(x, 0))
+            moved = np.pad(exposure, beyond, mode="edge")[max(y, 0) :, max(x, 0) :]
+            exposure[:] = moved[: exposure.shape[0], : exposure.shape[1]]
     return exposures
