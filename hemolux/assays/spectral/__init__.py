@@ -1,0 +1,1 @@
+"""Stain-free malaria from images in many bands and three modes."""
