@@ -31,6 +31,7 @@ _ACTIVITIES: dict[str, Activity] = {
     "move": "moving",
     "autofocus": "focusing",
     "calibrate": "calibrating",
+    "take_references": "calibrating",
 }
 
 
@@ -117,6 +118,7 @@ class Agent:
             position=description.position if description else None,
             models={assay: each.model.sha256 for assay, each in self.models.running.items()},
             slide=next(iter(self.slides(1)), None),
+            reference_step=self._operations.reference_step,
             spool=self._room.status(),
         )
 

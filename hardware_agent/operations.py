@@ -4,7 +4,7 @@ import errno
 import threading
 import uuid
 from collections.abc import Callable
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import Literal
 
@@ -12,7 +12,7 @@ from hardware_agent.analysis.analyst import Analyst
 from hardware_agent.devices import Devices
 from hardware_agent.durable import keep
 from hardware_agent.instrument.config import InstrumentConfig
-from hardware_agent.instrument.description import Description
+from hardware_agent.instrument.description import CalibrationStep, Description
 from hardware_agent.instrument.instrument import Instrument
 from hardware_agent.instrument.preview import Preview
 from hardware_agent.models import Models
@@ -20,7 +20,7 @@ from hardware_agent.protocol import commands
 from hardware_agent.protocol.deliveries import FieldNote, Lighting
 from hardware_agent.spool.room import Room, SpoolFullError
 from hardware_agent.spool.spool import INTERRUPTED, Spool, SpooledSlide
-from hemolux.errors import HemoluxError
+from hemolux.errors import HemoluxError, InputError
 from hemolux.formats.limits import MAX_FRAMES
 from hemolux.optics.plan import CapturePlan
 from hemolux.progress import Progress
@@ -41,6 +41,7 @@ class Operations:
     ) -> None:
         self.devices = Devices(config, folder, spool, on_change)
         self.progress = (0, 0)
+        self.reference_step: CalibrationStep | None = None
         self._spool = spool
         self._room = room
         self._models = models
@@ -74,7 +75,11 @@ class Operations:
             case _:
                 try:
                     with self.devices.in_use() as instrument:
-                        self._drive(instrument, command)
+                        try:
+                            self._drive(instrument, command)
+                        finally:
+                            is_open = self._spool.open_slide()
+                            self.reference_step = instrument.reference_step if is_open else None
                 finally:
                     self.progress = (0, 0)
 
@@ -98,6 +103,12 @@ class Operations:
             case commands.StartSlide():
                 self._start_slide(command)
                 instrument.load_slide(command.accession_number)
+                # Light that cannot be given is named at the first capture, as for any plan.
+                instrument.prepare(None)
+                with suppress(InputError):
+                    instrument.prepare(self._models.running[command.assay].model.plan)
+            case commands.TakeReferences():
+                instrument.take_references(command.step, on_progress=self._note_progress)
             case commands.Capture():
                 self._scan(instrument, command)
 
@@ -112,6 +123,7 @@ class Operations:
             self._spool.start_slide(command, self._models.running[command.assay].model)
 
     def _finish_slide(self) -> None:
+        self.reference_step = None
         self._spool.finish_slide()
         self.switch_models()
 
@@ -125,6 +137,9 @@ class Operations:
         plan = _plan(instrument, slide, command)
         if (frames := instrument.frames_of(plan)) > MAX_FRAMES:
             raise HemoluxError(f"That is {frames:,} frames, and a field may have {MAX_FRAMES:,}.")
+        instrument.prepare(plan)
+        if step := instrument.reference_step:
+            raise HemoluxError(f"Take the references first. {step.instruction}")
         raw_bytes = frames * description.sensor.height * description.sensor.width * _BYTES_PER_PIXEL
         self.progress = (0, frames * command.fields)
         self._analyst.wake()
@@ -176,7 +191,9 @@ class Operations:
 
 def _plan(instrument: Instrument, slide: SpooledSlide, command: commands.Capture) -> CapturePlan:
     if command.light == "stack":
-        return instrument.stack_plan()
+        has_bands = slide.model.plan and slide.model.plan.bands
+        bands = instrument.describe().lights if has_bands else ()
+        return instrument.stack_plan().model_copy(update={"bands": bands})
     if command.light == "shown":
         return instrument.shown_plan()
     if not slide.model.plan:

@@ -11,6 +11,7 @@ from PIL import Image
 from hardware_agent.protocol.deliveries import CROPS_PER_SHEET, MAX_CROP_PX, CropsNote, ResultNote
 from hemolux.fields import Finding
 from hemolux.optics.capture import Capture
+from hemolux.optics.overview import plain_frames
 
 MIN_SIDE_PX = 48
 # JPEG's blocks then never straddle two crops.
@@ -63,9 +64,7 @@ def _picture(capture: Capture) -> NDArray[np.uint8]:
     if capture.is_colour:
         pixels = np.moveaxis(capture.read(), 0, 2)
     else:
-        angles = [math.hypot(light.na_x or 0, light.na_y or 0) for light in capture.lights]
-        frame = int(np.argmin(angles))
-        pixels = capture.read(slice(frame, frame + 1))[0]
+        pixels = capture.read(plain_frames(capture))[0]
     low, high = np.percentile(pixels[::3, ::3], (0.05, 99.95))
     # A stain's colours are judged from true black.
     low = 0 if capture.is_colour else low

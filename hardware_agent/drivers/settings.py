@@ -158,7 +158,7 @@ class StageSettings(ScanSettings):
 
 
 class SimulatedSettings(Table):
-    film: Literal["thick", "thin"] = "thick"
+    film: Literal["thick", "thin", "unstained"] = "thick"
     lens_free: bool = False
     platelets_per_ul: float = Field(250_000, ge=0, le=3e6)
     seed: int = Field(0, ge=0)

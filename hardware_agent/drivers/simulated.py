@@ -24,7 +24,7 @@ from hemolux.optics.pattern import DRIVE_STEPS
 from hemolux.simulate.field import LATE_STAGE_SHARE, blank_specimen
 from hemolux.simulate.films import draw_thick_film, draw_thin_film
 from hemolux.simulate.microscope import ELECTRONS_PER_COUNT, SimulatedMicroscope
-from hemolux.simulate.slide import SimulatedSlide
+from hemolux.simulate.slide import Film, SimulatedSlide
 from hemolux.simulate.specimen import Map, Specimen
 
 # The exposure of one frame of the library's simulated stacks.
@@ -39,7 +39,9 @@ class SimulatedInstrument(LightSource, Camera, Stage, Operator):
 
     def __init__(self, settings: SimulatedSettings) -> None:
         leds = parse_led_array(settings.leds) if settings.leds else None
+        assert settings.film != "unstained", "that is `SimulatedBands`"
         self.settings = settings
+        self._film: Film = settings.film
         self.microscope = SimulatedMicroscope.for_film(settings.film, seed=settings.seed, leds=leds)
         self.lights = self.microscope.leds.lights
         self.max_total_drive = MAX_TOTAL_DRIVE
@@ -79,7 +81,7 @@ class SimulatedInstrument(LightSource, Camera, Stage, Operator):
 
     def load_slide(self, accession_number: str) -> None:
         seed = zlib.crc32(f"{self.settings.seed}/{accession_number}".encode())
-        self._slide = SimulatedSlide.from_seed(self.settings.film, seed)
+        self._slide = SimulatedSlide.from_seed(self._film, seed)
 
     def mount(self, what: Mount | None) -> None:
         self._mounted = what

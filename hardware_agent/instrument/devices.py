@@ -63,8 +63,10 @@ class Opener:
             return Devices(chip, chip, chip, chip.optics, drivers, operator=chip)
         if config.simulated:
             from hardware_agent.drivers.simulated import SimulatedInstrument
+            from hardware_agent.drivers.simulated_bands import SimulatedBands
 
-            one = SimulatedInstrument(config.simulated)
+            is_unstained = config.simulated.film == "unstained"
+            one = (SimulatedBands if is_unstained else SimulatedInstrument)(config.simulated)
             self._exits.callback(one.off)
             return Devices(one, one, one, one.microscope.optics, drivers, operator=one)
         tables = {"light": config.light, "camera": config.camera, "stage": config.stage}

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from hardware_agent.instrument.rig import Metered, Rig
 from hardware_agent.instrument.shots import Shot, angles_na, one_source, shots_of
+from hemolux.optics.capture import Light
 from hemolux.optics.correction import FrameRecord
 from hemolux.optics.exposure import WELL_FILL
 from hemolux.optics.plan import CapturePlan
@@ -45,24 +46,30 @@ def take_frames(
     rig: Rig, plan: CapturePlan, unit_ms: float | None
 ) -> Iterator[tuple[Metered, list[Frame]]]:
     """Each exposure and its frames: three from a colour camera. A pattern needs `unit_ms`."""
-    stage = rig.devices.stage
-    place = stage.position() if stage else None
     for shot in shots_of(plan, rig):
         seen = rig.meter(shot.levels)
-        lit = np.flatnonzero(seen.levels)
-        record = FrameRecord(
-            light=shot.light.model_copy(update={"exposure_ms": seen.image.exposure_ms}),
-            drive=dict(zip(lit.tolist(), seen.levels[lit].tolist(), strict=True)),
-            scale=_scale(rig, plan, shot, seen, unit_ms),
-            black_level=rig.sensor.black_level,
-            full_scale=rig.sensor.full_scale,
-            saturated_share=seen.saturated_share,
-            bayer=rig.sensor.bayer,
-            is_colour=plan.is_colour or rig.sensor.is_colour,
-            calibration=rig.calibration.id if rig.calibration else None,
-            position_um=(place.x_um, place.y_um, place.z_um) if place else None,
-        )
-        yield seen, [Frame(plane, record) for plane in seen.image.pixels]
+        scale = _scale(rig, plan, shot, seen, unit_ms)
+        yield seen, frames_of(rig, seen, shot.light, scale=scale, is_colour=plan.is_colour)
+
+
+def frames_of(
+    rig: Rig, seen: Metered, light: Light, *, scale: float = 1, is_colour: bool = False
+) -> list[Frame]:
+    place = rig.devices.stage.position() if rig.devices.stage else None
+    lit = np.flatnonzero(seen.levels)
+    record = FrameRecord(
+        light=light.model_copy(update={"exposure_ms": seen.image.exposure_ms}),
+        drive=dict(zip(lit.tolist(), seen.levels[lit].tolist(), strict=True)),
+        scale=scale,
+        black_level=rig.sensor.black_level,
+        full_scale=rig.sensor.full_scale,
+        saturated_share=seen.saturated_share,
+        bayer=rig.sensor.bayer,
+        is_colour=is_colour or rig.sensor.is_colour,
+        calibration=rig.calibration.id if rig.calibration else None,
+        position_um=(place.x_um, place.y_um, place.z_um) if place else None,
+    )
+    return [Frame(plane, record) for plane in seen.image.pixels]
 
 
 def _scale(rig: Rig, plan: CapturePlan, shot: Shot, seen: Metered, unit_ms: float | None) -> float:

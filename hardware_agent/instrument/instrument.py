@@ -10,13 +10,14 @@ from hardware_agent.instrument.autofocus import autofocus
 from hardware_agent.instrument.calibration_run import CalibrationRun, steps_for
 from hardware_agent.instrument.calibration_store import CalibrationStore
 from hardware_agent.instrument.config import InstrumentConfig
-from hardware_agent.instrument.description import Description
+from hardware_agent.instrument.description import CalibrationStep, Description
 from hardware_agent.instrument.devices import Devices, Opener
 from hardware_agent.instrument.frames import Frame, stack_exposure_ms, take_frames
 from hardware_agent.instrument.preview import Preview, preview_of
+from hardware_agent.instrument.references import References
 from hardware_agent.instrument.rig import Metered, Rig
 from hardware_agent.instrument.scan import Scan
-from hardware_agent.instrument.shots import ShownPlan, shots_of, within_limit
+from hardware_agent.instrument.shots import Shot, ShownPlan, shots_of, within_limit
 from hemolux.errors import InputError
 from hemolux.optics.calibration import CalibrationSummary
 from hemolux.optics.plan import CapturePlan
@@ -41,6 +42,8 @@ class Instrument:
         self._unit_ms: float | None = None
         self._run: CalibrationRun | None = None
         self._capturing: Metered | None = None
+        self._references = References()
+        self._referenced: list[Shot] = []
         self._note_position()
 
     @classmethod
@@ -99,15 +102,38 @@ class Instrument:
 
     def frames_of(self, plan: CapturePlan) -> int:
         """Raises `InputError` for a plan that this microscope cannot follow."""
-        return len(shots_of(plan, self.rig)) * self.rig.sensor.shape[0]
+        roles = 3 if plan.bands else 1  # Sample, dark and bright.
+        return len(shots_of(plan, self.rig)) * self.rig.sensor.shape[0] * roles
+
+    def prepare(self, plan: CapturePlan | None) -> None:
+        """From now on, `reference_step` asks for what this plan lacks."""
+        self._referenced = shots_of(plan, self.rig) if plan and plan.bands else []
+
+    @property
+    def reference_step(self) -> CalibrationStep | None:
+        return self._references.next_step(self._referenced)
+
+    def take_references(self, step: str, *, on_progress: OnProgress = ignore_progress) -> None:
+        with self._using() as rig:
+            if not (due := self.reference_step) or due.name != step:
+                raise InputError("Those references are not the ones that are due.")
+            rig.devices.operator.mount(due.name)
+            try:
+                self._references.take(rig, self._referenced, due.name, on_progress)
+            finally:
+                rig.devices.operator.mount(None)
 
     def capture(self, plan: CapturePlan) -> Generator[Frame]:
         """The devices are held until the last frame is taken or the generator is closed."""
         with self._using() as rig:
             self.frames_of(plan)
-            if plan.pattern and not self._unit_ms:
-                self._unit_ms = stack_exposure_ms(rig)
-            for seen, frames in take_frames(rig, plan, self._unit_ms if plan.pattern else None):
+            if plan.bands:
+                exposures = self._references.frames(rig, shots_of(plan, rig))
+            else:
+                if plan.pattern and not self._unit_ms:
+                    self._unit_ms = stack_exposure_ms(rig)
+                exposures = take_frames(rig, plan, self._unit_ms if plan.pattern else None)
+            for seen, frames in exposures:
                 self._capturing = seen
                 yield from frames
             if rig.devices.stage:
@@ -118,6 +144,7 @@ class Instrument:
         with self._using() as rig:
             rig.devices.operator.load_slide(accession_number)
             self._scan, self._unit_ms = Scan(rig.devices), None
+            self._references.forget_if_old()
 
     def move(self, x_um: float = 0, y_um: float = 0, z_um: float = 0) -> Position:
         """By this much from where the stage is. A scan goes on from there."""

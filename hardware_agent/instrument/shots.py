@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 from hardware_agent.drivers.interfaces import Levels
 from hardware_agent.instrument.rig import Rig
 from hemolux.errors import InputError
+from hemolux.optics.bands import band_drives, exposure_modes
 from hemolux.optics.calibration import fit_pattern
 from hemolux.optics.capture import Light
 from hemolux.optics.geometry import colour_of
@@ -35,6 +36,8 @@ def shots_of(plan: CapturePlan, rig: Rig) -> list[Shot]:
     """Raises `InputError` for a plan that this microscope cannot follow."""
     if isinstance(plan, ShownPlan):
         return [Shot(np.array(plan.levels, np.uint8), Light())]
+    if plan.bands:
+        return _band_shots(plan, rig)
     if plan.pattern:
         return _pattern_shots(plan.pattern, rig)
     if plan.light == "each_led" and rig.lights and not rig.sensor.is_colour:
@@ -99,6 +102,21 @@ def _coloured_shot(rig: Rig, colour: str) -> Shot:
             "or red, green and blue LEDs."
         )
     return Shot(levels, Light())
+
+
+def _band_shots(plan: CapturePlan, rig: Rig) -> list[Shot]:
+    if rig.sensor.is_colour:
+        raise InputError("Bands need grey frames. Set colour = false.")
+    if plan.pattern:
+        lights = [Light(mode=mode) for mode in exposure_modes(plan.pattern)]
+    else:
+        lights = [Light(mode=band.mode, wavelength_nm=band.wavelength_nm) for band in plan.bands]
+    drives = band_drives(plan.bands, plan.pattern, rig.lights)
+    if not rig.devices.light.can_dim and ((drives > 0) & (drives < 1)).any():
+        raise InputError("These LEDs cannot be dimmed, so they need a model of every band.")
+    return [
+        Shot(within_limit(rig, drive), light) for drive, light in zip(drives, lights, strict=True)
+    ]
 
 
 def _pattern_shots(pattern: Pattern, rig: Rig) -> list[Shot]:

@@ -69,6 +69,13 @@ class Calibrate(Wire):
     step: str = Field(max_length=40)
 
 
+class TakeReferences(Wire):
+    """The status's `reference_step`, once what it asks for is on the stage."""
+
+    type: Literal["take_references"] = "take_references"
+    step: str = Field(max_length=40)
+
+
 class StartSlide(Wire):
     """Finishes the open slide, and ties the new one to the assay's running model."""
 
@@ -109,6 +116,7 @@ Command = Annotated[
     | Move
     | Autofocus
     | Calibrate
+    | TakeReferences
     | StartSlide
     | FinishSlide
     | Capture

@@ -6,6 +6,7 @@ from uuid import UUID
 from pydantic import AwareDatetime, Field
 
 from hardware_agent.drivers.interfaces import Position
+from hardware_agent.instrument.description import CalibrationStep
 from hardware_agent.protocol.base import AssayName, Count, Sha256, Wire
 
 Activity = Literal["idle", "capturing", "moving", "focusing", "calibrating"]
@@ -71,4 +72,7 @@ class Status(Wire):
     position: Position | None = Field(None, description="Of the stage")
     models: dict[AssayName, Sha256] = Field({}, description="The running model of each assay")
     slide: SlideStatus | None = Field(None, description="The open slide, or else the last")
+    reference_step: CalibrationStep | None = Field(
+        None, description="What the open slide needs on the stage before it can be captured"
+    )
     spool: SpoolStatus

@@ -9,6 +9,7 @@ import { ErrorNotice, Form, Input, Select } from "../ui/Form";
 import { formatNumber } from "../ui/format";
 import styles from "./Microscope.module.css";
 import type { Instrument } from "./queries";
+import { ReferencePrompt } from "./ReferencePrompt";
 import { type Command, type Remote, useRemoteState } from "./remote";
 import { SlideCounts } from "./SlideCounts";
 
@@ -30,6 +31,7 @@ export function SlidePanel({ remote, instrument }: { remote: Remote; instrument:
       <h2>
         {t("Slide")} {slide?.is_open && slide.accession_number}
       </h2>
+      <ReferencePrompt key={slide?.id} remote={remote} />
       <fieldset className="stack" disabled={!canAct}>
         {slide?.is_open ? (
           <CaptureButtons instrument={instrument} ask={act.mutate} />

@@ -19,7 +19,7 @@ export type Command =
   | { type: "show"; drive: number[] }
   | { type: "set_exposure"; exposure_ms: number | null }
   | { type: "move"; x_um?: number; y_um?: number; z_um?: number }
-  | { type: "calibrate"; step: string }
+  | { type: "calibrate" | "take_references"; step: string }
   | { type: "start_slide"; accession_number: string; assay: string; patient_code: string }
   | { type: "capture"; light: "model" | "stack" | "shown"; fields?: number; advance: boolean }
   | { type: "stop"; at_once: boolean };

@@ -11,6 +11,9 @@ const part = (id) => document.getElementById(id);
 let instrument = null;
 let isWorking = false;
 let calibrationStep = 0;
+let referenceStep = null;
+// The slide and its count of fields, when references were last asked for.
+let referencedAt = null;
 
 async function ask(path, command) {
   const post = command && { method: "POST", body: JSON.stringify(command) };
@@ -107,6 +110,16 @@ function showSlides({ status, slides }) {
   fill("earlier", ...(earlier.length ? earlier : [element("small", {}, t("None yet"))]));
 }
 
+function showReferences({ status: { reference_step: step, slide } }) {
+  const now = slide?.is_open && `${slide.id}/${slide.field_count}`;
+  referenceStep = step?.name;
+  if (step) referencedAt = now;
+  part("references").hidden = now !== referencedAt;
+  part("take-references").hidden = !step;
+  const instruction = step?.instruction ?? "The references are taken. Put the slide back.";
+  fill("reference-instruction", t(instruction));
+}
+
 function showBacklog({ link_problem, status: { spool } }) {
   const days = spool.days_until_full;
   const waiting = `${t("Fields: {}", spool.backlog_fields)} · ${size(spool.backlog_bytes)}`;
@@ -149,7 +162,7 @@ async function refresh() {
   try {
     const state = await ask("/api/state");
     instrument = state.status.problem ? null : (instrument ?? (await ask("/api/instrument")));
-    for (const show of [showDevices, showSlides, showBacklog]) show(state);
+    for (const show of [showDevices, showSlides, showReferences, showBacklog]) show(state);
   } catch (error) {
     instrument = null;
     fill("problem", error.message);
@@ -196,6 +209,7 @@ const clicks = {
   "capture-field": () => perform({ type: "capture", advance: false }),
   finish: () => perform({ type: "finish_slide" }, { type: "release_control" }),
   stop: () => perform({ type: "stop", at_once: true }),
+  "take-references": () => perform({ type: "take_references", step: referenceStep }),
   calibrate: () => showCalibration(0),
   "close-calibration": () => (part("calibration").hidden = true),
   async measure() {

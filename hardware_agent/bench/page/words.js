@@ -39,6 +39,14 @@ const FRENCH = {
   "Put a clean, empty slide on the stage. If there is a lamp, switch it on.":
     "Posez une lame propre et vide sur la platine. S’il y a une lampe, allumez-la.",
   "Room left": "Place restante",
+  "Take references": "Prendre les références",
+  "The references are taken. Put the slide back.":
+    "Les références sont prises. Remettez la lame.",
+  "Take the slide off, and lay the opal diffuser on the stage.":
+    "Retirez la lame et posez le diffuseur opale sur la platine.",
+  "Put a clean, empty slide on the stage, with no diffuser.":
+    "Posez une lame propre et vide sur la platine, sans diffuseur.",
+  Spectral: "Multispectral",
   Scan: "Balayer",
   Simulated: "Simulé",
   Slide: "Lame",
