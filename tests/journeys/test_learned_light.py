@@ -82,7 +82,7 @@ def test_a_learned_pattern_finds_the_parasites_in_its_two_exposures(manager, tmp
     write_folder("thin", tmp_path / "unseen", seed=2, slides=1, size_px=440, infected_share=0.4)
     [unseen] = labelled_fields(tmp_path / "unseen")
     write_exposures(model, unseen, tmp_path / "exposures.tif")
-    page.get_by_role("link", name="Slides").click()
+    page.get_by_role("link", name="Slides", exact=True).click()
     (tmp_path / "setup.toml").write_text("simulated = true")
     files = [tmp_path / "exposures.tif", tmp_path / "setup.toml"]
     slide = upload_slide(page, "exposures", files, assay="thin")
