@@ -124,15 +124,22 @@ class MultispectralMicroscope:
             brights.append(self.read(self.empty(band, "diffuser" if is_ring else "blank"), rng))
         return np.array(darks + brights)
 
+    def film(
+        self, slide_seed: int, index: int, *, infected_share: float
+    ) -> tuple[Specimen, tuple[Label, ...]]:
+        slide = SimulatedSlide.from_seed("thin", slide_seed)
+        rng = np.random.default_rng([slide_seed, index, *b"unstained"])
+        return draw_unstained_film(
+            self.shape, self.pixel_size_um, slide, rng, infected_share=infected_share
+        )
+
     def field(
         self, slide_seed: int, index: int = 0, *, infected_share: float
     ) -> tuple[Capture, tuple[Label, ...]]:
         """One field of a slide: every band, then their dark and their bright references."""
+        film, labels = self.film(slide_seed, index, infected_share=infected_share)
         slide = SimulatedSlide.from_seed("thin", slide_seed)
-        rng = np.random.default_rng([slide_seed, index, *b"unstained"])
-        film, labels = draw_unstained_film(
-            self.shape, self.pixel_size_um, slide, rng, infected_share=infected_share
-        )
+        rng = np.random.default_rng([slide_seed, index, *b"camera"])
         count = len(self.bands)
         # The LEDs have drifted since the references were taken.
         drifts = np.random.default_rng([slide_seed, *b"drift"]).normal(1, 0.02, count).tolist()
