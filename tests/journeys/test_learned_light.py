@@ -94,10 +94,9 @@ def test_a_learned_pattern_finds_the_parasites_in_its_two_exposures(manager, tmp
     assert is_on_cell.any(axis=0).mean() > 0.7, "recall"
     assert is_on_cell.any(axis=1).mean() > 0.7, "precision"
     expect(slide.panel).to_contain_text(f"{len(found)} candidates for review")
-    expect(slide.header).to_contain_text(
-        re.compile(r"Parasitaemia [\d.]+ %Unreviewed, simulated95% interval")
-    )
-    expect(slide.header).to_contain_text(f"From {len(found)} infected of")
+    # The model has no calibration on negative slides, so its findings get no call and no density.
+    expect(slide.header).to_contain_text("Needs review")
+    expect(slide.header).to_contain_text(f"await an expert's verdict: {len(found)}.")
 
     page.goto(f"/slides/{stacks.id}")
     page.get_by_role("button", name="Analyse again").click()
