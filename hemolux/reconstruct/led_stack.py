@@ -1,6 +1,6 @@
 """The frames of one colour, each with the angle of its light, as linear intensities."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,8 +12,11 @@ from hemolux.optics.geometry import SAME_WAVELENGTH_NM
 from hemolux.reconstruct.result import Region, stated
 
 MOST_COLOURS = 3
+# Above so many counts, noise spreads the values, and only clipping piles them up at the highest.
+LOWEST_CEILING, PILED_SHARE = 250, 0.002
 
 Frames = NDArray[np.float32]
+Mask = NDArray[np.bool_]
 # LEDs × (along rows, along columns), which is (na_y, na_x).
 Angles = NDArray[np.float64]
 
@@ -61,7 +64,12 @@ class LedStack:
                 "be. Check objective_na, and na_x and na_y in frames.csv."
             )
 
-    def read(self, region: Region, leds: Iterable[int] | None = None) -> Iterator[Frames]:
+    def read(
+        self,
+        region: Region,
+        leds: Iterable[int] | None = None,
+        on_saturated: Callable[[int, Mask], None] | None = None,
+    ) -> Iterator[Frames]:
         """One by one: less any dark frames, over any bright ones, at the shortest exposure."""
         lights = self.capture.lights
         darks = [frame for frame, light in enumerate(lights) if light.role == "dark"]
@@ -69,8 +77,7 @@ class LedStack:
         shortest_ms = min(filter(None, times), default=None)
         dark_by_exposure: dict[float | None, Frames] = {}
 
-        def linear(frame: int) -> Frames:
-            pixels = self._intensity(frame, region)
+        def linear(frame: int, pixels: Frames) -> Frames:
             exposure_ms = lights[frame].exposure_ms if lights else None
             if darks:
                 if exposure_ms not in dark_by_exposure:
@@ -82,11 +89,16 @@ class LedStack:
                 pixels *= shortest_ms / exposure_ms
             return pixels
 
-        flat = sum(linear(frame) for frame in self._bright_frames())
+        flat = sum(linear(frame, self._intensity(frame, region)) for frame in self._bright_frames())
         level = float(np.mean(flat))
         response = np.maximum(flat / level, 0.05, dtype=np.float32) if level > 0 else None
         for led in range(len(self.frames)) if leds is None else leds:
-            pixels = linear(self.frames[led])
+            pixels = self._intensity(self.frames[led], region)
+            if on_saturated and (peak := pixels.max()) >= LOWEST_CEILING:
+                is_peak = pixels == peak
+                if PILED_SHARE < np.count_nonzero(is_peak) / is_peak.size < 1:
+                    on_saturated(led, is_peak)
+            pixels = linear(self.frames[led], pixels)
             if response is not None:
                 pixels /= response
             yield pixels

@@ -50,12 +50,12 @@ def _solve(
 ) -> tuple[Waves, float | None]:
     if len(stack.frames) == HALVES:
         solved = solve_half_pupils(stack, area, settings)
-        on_progress(Progress("solving", HALVES, HALVES))
+        on_progress(Progress("Recovering the phase", HALVES, HALVES))
         return solved, 0.0
     leds, defocus_um = survey(stack, area, settings)
 
     def after_frame(done: int) -> None:
-        on_progress(Progress("solving", done, len(leds)))
+        on_progress(Progress("Recovering the phase", done, len(leds)))
 
     return solve_single_leds(
         stack, area, settings, leds, defocus_um or 0.0, after_frame

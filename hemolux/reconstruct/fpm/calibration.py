@@ -17,7 +17,7 @@ from hemolux.reconstruct.fpm.settings import FpmSettings
 from hemolux.reconstruct.fpm.solver import SolvedTile, solve_tile
 from hemolux.reconstruct.fpm.spectra import bright_leds, some_of
 from hemolux.reconstruct.fpm.tiles import SpooledFrames, Tiling, centre_of
-from hemolux.reconstruct.led_stack import Frames, LedStack
+from hemolux.reconstruct.led_stack import Frames, LedStack, Mask
 from hemolux.reconstruct.result import Note, Region
 
 SPARE_SHARE = 1 / 8
@@ -30,6 +30,8 @@ CARE = 2
 # The defocus is sought within so many depths of field, and then each tile's own around it.
 DEPTHS, TILE_DEPTHS = 10.0, 2.0
 PROBES_EACH_WAY = 3
+# The other frames make up for less than this of one.
+HARMFUL_SATURATION = 0.25
 
 
 @dataclass(frozen=True)
@@ -108,6 +110,9 @@ def calibrate(
     notes = brightness_notes(frames, starts[0], grid)
 
     colour = f"At {stack.wavelength_nm:g} nm,"
+    if (share := max(spool.saturated_shares.values(), default=0)) > HARMFUL_SATURATION:
+        message = f"up to {share:.0%} of a frame's pixels are saturated. Shorten the exposure."
+        notes.append(Note("saturated", f"{colour} {message}"))
     if settings.defocus_um is None:
         defocus_um = _defocus_um(frames, starts[0], grid, depths=DEPTHS)
         starts = [replace(start, defocus_um=defocus_um or 0.0) for start in starts]
@@ -115,7 +120,8 @@ def calibrate(
             message = "the frames show no clear focus, so none was applied. Try giving defocus_um."
             notes.append(Note("focus_unsure", f"{colour} {message}"))
     sweeps = settings.sweeps * (CARE if len(ranked) > 1 else 1)
-    solved = _best_fit(frames, starts, grid, settings.model_copy(update={"sweeps": sweeps}), report)
+    careful = settings.model_copy(update={"sweeps": sweeps})
+    solved = _best_fit(frames, spool.saturated_in(tile), starts, grid, careful, report)
 
     instrument = solved.instrument
     if len(ranked) > 1 and not instrument.per_mm and settings.calibrate_leds:
@@ -140,6 +146,7 @@ def calibrate(
 
 def _best_fit(
     frames: Frames,
+    saturated: dict[int, Mask],
     starts: list[Instrument],
     grid: Grid,
     settings: FpmSettings,
@@ -150,7 +157,10 @@ def _best_fit(
     def after_sweep() -> None:
         report(next(sweeps), settings.sweeps * len(starts))
 
-    fits = [solve_tile(frames, start, grid, settings, after_sweep=after_sweep) for start in starts]
+    fits = [
+        solve_tile(frames, start, grid, settings, saturated=saturated, after_sweep=after_sweep)
+        for start in starts
+    ]
     return min(fits, key=lambda fit: fit.misfit)
 
 

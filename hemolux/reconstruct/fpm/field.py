@@ -80,22 +80,24 @@ class _Colours:
         on_progress: OnProgress,
     ) -> None:
         self._tiling, self._settings, self._upsampling = tiling, settings, upsampling
-        self._count, self._on_progress = count, on_progress
+        self._count, self._solved, self._on_progress = count, 0, on_progress
         self._ranked: list[Region] = []
         self._reference: Waves | None = None
         self.misfit = self.power = 0.0
 
     def solve(self, stack: LedStack, canvas: Waves, scratch: Path) -> Calibration:
         def report(stage: str, done: int, total: int) -> None:
-            colour = f" at {stack.wavelength_nm:g} nm" if self._count > 1 else ""
-            self._on_progress(Progress(stage + colour, done, total))
+            self._on_progress(Progress(stage, self._solved * total + done, self._count * total))
 
         tiles, leds = self._tiling.tiles, len(stack.frames)
         spool = SpooledFrames(
-            stack, self._tiling.area, scratch / "frames", lambda n: report("reading", n, leds)
+            stack,
+            self._tiling.area,
+            scratch / "frames",
+            lambda n: report("Reading the field", n, leds),
         )
         self._ranked = self._ranked or by_detail(stack, spool, self._tiling)
-        stage = "calibrating" if len(tiles) > 1 else "solving"
+        stage = "Measuring the optics" if len(tiles) > 1 else "Recovering the phase"
         calibration = calibrate(
             stack, spool, self._ranked, self._settings, lambda *count: report(stage, *count)
         )
@@ -112,7 +114,9 @@ class _Colours:
             if len(tiles) > 1:
                 frames = spool.of(tile)
                 start = calibration.start_for(tile, frames, self._settings)
-                solved = solve_tile(frames, start, solved.grid, self._settings)
+                solved = solve_tile(
+                    frames, start, solved.grid, self._settings, saturated=spool.saturated_in(tile)
+                )
             is_sample = solved is calibration.solved and not any(shift_px)
             wave = sample if is_sample else solved.wave(self._upsampling, shift_px)
             wave = levelled(wave, level, flatten=len(tiles) > 1)
@@ -124,7 +128,8 @@ class _Colours:
             self.misfit += solved.misfit
             self.power += solved.power
             if len(tiles) > 1:
-                report("solving tiles", done, len(tiles))
+                report("Solving tiles", done, len(tiles))
+        self._solved += 1
         return calibration
 
 

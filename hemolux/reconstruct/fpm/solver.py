@@ -4,7 +4,7 @@ Positions are (row, column) in pixels of the spectrum. The transform is a little
 tile and its spare pixels are left free, so the specimen need not be periodic.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -16,7 +16,7 @@ from hemolux.reconstruct.fpm.instrument import Grid, Instrument
 from hemolux.reconstruct.fpm.lighting import FAINTEST, Lighting
 from hemolux.reconstruct.fpm.settings import FpmSettings
 from hemolux.reconstruct.fpm.transforms import in_place
-from hemolux.reconstruct.led_stack import Frames
+from hemolux.reconstruct.led_stack import Frames, Mask
 from hemolux.reconstruct.result import Waves
 
 # Frames transformed at once: enough to hide the cost of a call, few enough to stay in the cache.
@@ -67,10 +67,11 @@ def solve_tile(
     grid: Grid,
     settings: FpmSettings,
     *,
+    saturated: Mapping[int, Mask] | None = None,
     after_sweep: Callable[[], None] = lambda: None,
 ) -> SolvedTile:
     """Full steps find the answer, and shrinking ones then average the noise over the frames."""
-    solver = _Solver(frames, start, grid, settings)
+    solver = _Solver(frames, start, grid, settings, saturated or {})
     full = settings.sweeps * 2 // 5
     steps = [1.0] * full + np.geomspace(1, LAST_STEP, settings.sweeps - full + 1)[1:].tolist()
     for done, step in enumerate(steps, 1):
@@ -87,10 +88,18 @@ def solve_tile(
 
 class _Solver:
     def __init__(
-        self, frames: Frames, start: Instrument, grid: Grid, settings: FpmSettings
+        self,
+        frames: Frames,
+        start: Instrument,
+        grid: Grid,
+        settings: FpmSettings,
+        saturated: Mapping[int, Mask],
     ) -> None:
         self._grid, self._settings = grid, settings
         self._amplitudes = np.sqrt(np.maximum(frames, 0) / np.float32(start.bright_level))
+        self._clipped = {
+            led: (mask, self._amplitudes[led][mask]) for led, mask in saturated.items()
+        }
         self._lighting = lighting = Lighting.of(frames / np.float32(start.bright_level), start)
         self._instrument = self._start = (
             lighting.agreeing(start) if settings.calibrate_leds else start
@@ -135,6 +144,8 @@ class _Solver:
             kernels.gather(self._spectrum, self._pupil, *window)
             in_place(fft.ifft, columns, axis=1)
             in_place(fft.ifft, rows, axis=2)
+            if self._clipped:
+                self._lift_saturated(batch, is_solving=bool(step))
             kernels.project(self._work, self._amplitudes, batch, *light, self._sums)
             if not step:
                 continue
@@ -184,6 +195,15 @@ class _Solver:
             misfit=float(self._sums[:, kernels.MISFIT].sum()) * instrument.bright_level,
             power=float(np.vdot(self._amplitudes, self._amplitudes)) * instrument.bright_level,
         )
+
+    def _lift_saturated(self, batch: NDArray[np.intp], *, is_solving: bool) -> None:
+        """A saturated pixel was at least as bright as it reads. The misfit is of what it reads."""
+        for slot, led in enumerate(batch.tolist()):
+            if led in self._clipped:
+                mask, least = self._clipped[led]
+                wave = self._work[slot, : self._grid.height, : self._grid.width][mask]
+                modelled = self._gains[led] * np.abs(wave) if is_solving else 0
+                self._amplitudes[led][mask] = np.maximum(least, modelled)
 
     def _learn_dark_field_gains(self, *, is_settled: bool) -> None:
         """Their common level shows where the inner ones overlap the bright field, and only there.

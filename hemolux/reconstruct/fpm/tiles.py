@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from hemolux.formats.pixels import RawArray
 from hemolux.optics.capture import EVERYTHING
-from hemolux.reconstruct.led_stack import Frames, LedStack
+from hemolux.reconstruct.led_stack import Frames, LedStack, Mask
 from hemolux.reconstruct.result import Region, Waves
 
 # Shares of a tile's side.
@@ -43,17 +43,33 @@ class SpooledFrames:
     def __init__(
         self, stack: LedStack, area: Region, path: Path, after_frame: Callable[[int], None]
     ) -> None:
-        with path.open("wb") as file:
-            for done, frame in enumerate(stack.read(area), 1):
+        self.saturated_shares: dict[int, float] = {}
+        masks_path = path.with_suffix(".saturated")
+        with path.open("wb") as file, masks_path.open("wb") as masks:
+
+            def keep_mask(led: int, mask: Mask) -> None:
+                masks.write(mask.data)
+                self.saturated_shares[led] = float(mask.mean())
+
+            for done, frame in enumerate(stack.read(area, on_saturated=keep_mask), 1):
                 file.write(frame.data)
                 after_frame(done)
         shape = (len(stack.frames), area.height, area.width)
         self._area, self._array = area, RawArray(path, 0, shape, np.dtype(np.float32))
+        masks_shape = (len(self.saturated_shares), *shape[1:])
+        self._masks = RawArray(masks_path, 0, masks_shape, np.dtype(np.bool_))
 
     def of(self, tile: Region, leds: slice = EVERYTHING) -> Frames:
         # One at a time, since a mapping takes in whole pages around what is read.
         wanted = range(self._array.shape[0])[leds]
         return np.array([self._array[(led, *tile.within(self._area))] for led in wanted])
+
+    def saturated_in(self, tile: Region) -> dict[int, Mask]:
+        """By LED, for the frames that clip."""
+        return {
+            led: np.array(self._masks[(at, *tile.within(self._area))])
+            for at, led in enumerate(self.saturated_shares)
+        }
 
 
 class Mosaic:

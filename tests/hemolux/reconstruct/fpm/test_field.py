@@ -88,7 +88,7 @@ def test_memory_follows_the_tile(wide):
 
 def test_raising_from_progress_stops_the_tiles(wide):
     def cancel(progress):
-        if progress.stage == "solving tiles":
+        if progress.stage == "Solving tiles":
             raise KeyboardInterrupt(progress.done)
 
     with pytest.raises(KeyboardInterrupt, match="1"):

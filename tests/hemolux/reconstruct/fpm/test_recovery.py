@@ -138,6 +138,23 @@ def test_dark_frames_exposure_times_and_amplitude_values_are_undone():
     assert np.abs(reconstruct_fpm(recorded).waves - reconstruct_fpm(plain).waves).mean() < 0.005
 
 
+def test_saturated_pixels_count_only_as_a_lower_bound():
+    plain = fpm_capture()
+    ceiling = round(0.95 * np.median(plain.read()[len(LEDS) // 2]))
+    result = reconstruct_fpm(replace(plain, pixels=np.minimum(plain.read(), ceiling)))
+    assert wave_error(result.waves[0], SPECIMEN) < RECOVERED
+    assert [note.code for note in result.notes] == ["saturated"]
+
+
+def test_bright_frames_are_divided_out():
+    plain = fpm_capture()
+    response = np.random.default_rng(0).uniform(0.6, 1.4, (1, 64, 64))
+    uneven = replace(plain, pixels=plain.read() * response)
+    frames = np.concatenate([uneven.read(), 500 * response])
+    with_flat = Capture(frames, plain.optics, (*plain.lights, Light(role="bright")))
+    assert error_of(with_flat) < RECOVERED < error_of(uneven)
+
+
 def test_three_colours_are_focused_apart_and_laid_over_each_other():
     truth = {470: (-30, 3), 520: (0, 0), 630: (45, -2)}
     frames = [
