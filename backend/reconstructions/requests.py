@@ -2,6 +2,7 @@
 
 import shutil
 from dataclasses import asdict, replace
+from posixpath import dirname
 from typing import Any
 from uuid import UUID
 
@@ -13,26 +14,46 @@ from backend.core.records import create_once
 from backend.jobs.models import UNFINISHED, Queue
 from backend.jobs.queueing import JobKind, enqueue
 from backend.reconstructions.models import Reconstruction
+from backend.slides.captures import open_capture
 from backend.slides.models import Field
 from hemolux.errors import InputError
-from hemolux.formats.ome_zarr import open_stored
 from hemolux.optics.capture import Capture
-from hemolux.reconstruct.inputs import are_colours, join_colours
+from hemolux.reconstruct.inputs import are_colours, join_colours, role_by_name, with_backgrounds
 from hemolux.reconstruct.methods import SOLVERS, prepare
 from hemolux.reconstruct.result import Method, Region
 
 RECONSTRUCT = JobKind("reconstruct", Queue.TRAINING)
 
 
-def capture_of(field: Field, *, joins_colours: bool = False) -> Capture:
+def capture_of(field: Field) -> Capture:
     if not field.stored_at:
         raise ConflictError(f"{field.name} has no pixels on the server yet.")
+    return open_capture(field)
+
+
+def input_of(field: Field, method: Method, *, joins_colours: bool) -> Capture:
+    """The field, with whatever `hemolux reconstruct` would take from the files beside it."""
     if not joins_colours:
-        return replace(open_stored(field.capture_path), name=field.name)
+        return _with_its_backgrounds(field) if method == "hologram" else capture_of(field)
     if stacks := colour_stacks(field):
         return replace(join_colours(stacks), name=field.name)
     raise InputError(
         f"{field.name}: colour needs a session of three stacks that differ only in wavelength_nm"
+    )
+
+
+def _with_its_backgrounds(field: Field) -> Capture:
+    names = field.session.fields.filter(problem="").values_list("name", flat=True)
+    beside = [
+        name
+        for name in names
+        if dirname(name) == dirname(field.name) and role_by_name(name) != "sample"
+    ]
+    if not beside or field.name in beside:
+        return capture_of(field)
+    fields = [field, *field.session.fields.filter(name__in=beside).order_by("position")]
+    return with_backgrounds(
+        [capture_of(each) for each in fields], [role_by_name(each.name) for each in fields]
     )
 
 
@@ -65,7 +86,7 @@ def request_reconstruction(
     user: User,
 ) -> tuple[Reconstruction, bool]:
     """Whatever can be refused without reading pixels is refused now, and not by the job."""
-    capture, _ = prepare(method, capture_of(field, joins_colours=joins_colours), options)
+    capture, _ = prepare(method, input_of(field, method, joins_colours=joins_colours), options)
     with transaction.atomic():
         reconstruction, created = create_once(
             Reconstruction,

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hemolux.errors import InputError
-from hemolux.formats.folder import PlannedField, find_fields
+from hemolux.formats.folder import find_fields
 from hemolux.formats.images import open_frames
 from hemolux.formats.pixels import LazyPixels, stack_planes
 from hemolux.formats.setup import Setup
@@ -40,9 +40,9 @@ def open_input(method: Method, paths: Sequence[str | Path], overrides: Setup) ->
     if len(fields) == 1:
         return fields[0].open()
     if method == "hologram":
-        roles = [_role_of(field) for field in fields]
+        roles = [role_by_name(field.name) for field in fields]
         if roles.count("sample") == 1:
-            return _with_backgrounds([field.open() for field in fields], roles)
+            return with_backgrounds([field.open() for field in fields], roles)
         raise InputError(
             f"{name}: there are {roles.count('sample')} holograms. Name one of them, with any "
             "backgrounds (bg1, bg2, …) and dark frames (dark1, …)."
@@ -91,14 +91,14 @@ def join_colours(stacks: Sequence[Capture]) -> Capture:
     return replace(joined, optics=joined.optics.model_copy(update={"wavelength_nm": None}))
 
 
-def _role_of(field: PlannedField) -> Role:
-    stem = Path(field.name).stem.casefold()
+def role_by_name(name: str) -> Role:
+    stem = Path(name).stem.casefold()
     return next(
         (role for role, rule in _ROLE_BY_NAME.items() if re.fullmatch(rule, stem)), "sample"
     )
 
 
-def _with_backgrounds(captures: Sequence[Capture], roles: Sequence[Role]) -> Capture:
+def with_backgrounds(captures: Sequence[Capture], roles: Sequence[Role]) -> Capture:
     hologram = captures[roles.index("sample")]
     # The hologram comes first, so that its frames keep their numbers.
     ordered = sorted(zip(captures, roles, strict=True), key=lambda pair: pair[1] != "sample")

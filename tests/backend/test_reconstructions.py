@@ -7,9 +7,10 @@ from PIL import Image
 
 import workers.tasks.reconstruction  # noqa: F401 (importing a task registers it)
 from backend.jobs.models import Job
+from backend.jobs.running import Run
 from tests.support.api_client import new_id
 from tests.support.planted_optics import FINE, hologram_files, led_stack_files, likeness
-from tests.support.service import error_of, run_jobs
+from tests.support.service import error_of, run_jobs, tiff
 
 
 def stored_fields(client, site, files):
@@ -95,6 +96,44 @@ def test_three_stacks_give_a_region_in_colour(technician, site):
 
     _, path = finished(technician, field, "dpc")
     assert picture(technician, f"{path}tiles/0/0/0/", shown="phase", refocus_um=5).std() > 0
+
+
+def test_backgrounds_uploaded_beside_a_hologram_are_taken_out(technician, site):
+    files, planted = hologram_files(128, 128)
+    rng = np.random.default_rng(0)
+    dirt, dark = rng.uniform(0.3, 1, (128, 128)), rng.uniform(0, 3000, (128, 128))
+    dirty = tifffile.imread(io.BytesIO(files["hologram.tif"])) * dirt + dark
+    images = {"hologram": dirty, "BG_1": 5000 * dirt + dark, "dark": dark, "other/hologram": dirty}
+    files |= {f"{name}.tif": tiff(pixels.astype(np.uint16)) for name, pixels in images.items()}
+    fields = {field["name"]: field for field in stored_fields(technician, site, files)}
+
+    def likeness_of(name):
+        _, path = finished(technician, fields[name], "hologram", options={"distance_um": 500})
+        return likeness(picture(technician, f"{path}tiles/0/0/0/")[:128, :128], planted)
+
+    assert likeness_of("hologram.tif") > 0.9
+    assert likeness_of("other/hologram.tif") < 0.7
+
+
+def test_a_whole_field_is_cancelled_and_tried_again(technician, site, monkeypatch):
+    files, planted = led_stack_files(64, 224)
+    (field,) = stored_fields(technician, site, files)
+    row = order(technician, field, "fpm").json()
+    job, report = f"jobs/{row['job']['id']}/", Run.report
+
+    def cancel_among_the_tiles(run, progress):
+        if progress.stage == "Solving tiles":
+            technician.post(f"{job}cancel/")
+        report(run, progress)
+
+    with monkeypatch.context() as patched:
+        patched.setattr(Run, "report", cancel_among_the_tiles)
+        run_jobs()
+    assert technician.read(job)["state"] == "cancelled"
+    technician.post(f"{job}retry/")
+    run_jobs()
+    file = technician.get(f"reconstructions/{row['id']}/file/").content
+    assert likeness(tifffile.imread(io.BytesIO(file))[0], planted) > 0.95
 
 
 def test_what_cannot_work_is_refused_before_it_is_queued(technician, site):

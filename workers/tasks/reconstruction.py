@@ -3,7 +3,7 @@ from typing import cast
 
 from backend.jobs.running import Run
 from backend.reconstructions.models import Reconstruction
-from backend.reconstructions.requests import RECONSTRUCT, capture_of
+from backend.reconstructions.requests import RECONSTRUCT, input_of
 from backend.reconstructions.storage import store
 from hemolux.errors import HemoluxError
 from hemolux.progress import Progress
@@ -18,9 +18,10 @@ def reconstruct(run: Run, reconstruction_id: str) -> None:
     if row is None:
         raise HemoluxError("This reconstruction has been deleted.")
     run.report(Progress("Reading the field", 0, 0))
+    method = cast(Method, row.method)
     result = reconstruct_field(
-        cast(Method, row.method),
-        capture_of(row.field, joins_colours=row.joins_colours),
+        method,
+        input_of(row.field, method, joins_colours=row.joins_colours),
         region=Region(**row.region),
         on_progress=run.report,
         **row.options,
