@@ -18,7 +18,8 @@ from hardware_agent.instrument.preview import Preview
 from hardware_agent.models import Models
 from hardware_agent.protocol import commands
 from hardware_agent.protocol.deliveries import FieldNote, Lighting
-from hardware_agent.spool.room import Room, SpoolFullError
+from hardware_agent.spool.index import SpoolFullError
+from hardware_agent.spool.room import Room
 from hardware_agent.spool.spool import INTERRUPTED, Spool, SpooledSlide
 from hemolux.errors import HemoluxError, InputError
 from hemolux.formats.limits import MAX_FRAMES
@@ -124,6 +125,7 @@ class Operations:
 
     def _finish_slide(self) -> None:
         self.reference_step = None
+        self._spool.seal_interrupted()
         self._spool.finish_slide()
         self.switch_models()
 
@@ -157,6 +159,8 @@ class Operations:
     ) -> None:
         from hardware_agent.protocol.frames import encode_frame, frame_name
 
+        # A full disk may have had no room to record the last field's failure.
+        self._spool.seal_interrupted()
         description = instrument.describe()
         position = description.position
         field = FieldNote(
@@ -167,6 +171,7 @@ class Operations:
             optics=description.optics,
             stage_um=(position.x_um, position.y_um) if position else None,
             calibration=description.calibration,
+            has_models_light=_fits_well(slide.model.plan, description),
         )
         folder, kept = self._spool.folder_of(field), []
         self._spool.begin_field(field)
@@ -199,6 +204,13 @@ def _plan(instrument: Instrument, slide: SpooledSlide, command: commands.Capture
     if not slide.model.plan:
         raise HemoluxError(f"{slide.model.title} does not say which light it needs.")
     return slide.model.plan
+
+
+def _fits_well(plan: CapturePlan | None, description: Description) -> bool:
+    try:
+        return not (plan and plan.pattern) or description.fitted(plan.pattern).verdict == "good"
+    except InputError:
+        return False
 
 
 def _lighting(command: commands.Capture, plan: CapturePlan, description: Description) -> Lighting:

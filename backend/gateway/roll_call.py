@@ -6,9 +6,9 @@ from collections.abc import Hashable
 from typing import Protocol
 from uuid import UUID
 
+from backend.gateway.deployments import deploy_revision
 from backend.gateway.sockets import in_thread
 from backend.microscopes.models import Microscope
-from backend.registry.rollout import deployment_revision
 
 logger = logging.getLogger(__name__)
 
@@ -54,7 +54,7 @@ class RollCall:
 
 def _read() -> tuple[Hashable, set[UUID | None]]:
     connected = Microscope.objects.exclude(connection=None)
-    return deployment_revision(), set(connected.values_list("connection", flat=True))
+    return deploy_revision(), set(connected.values_list("connection", flat=True))
 
 
 ROLL_CALL = RollCall()

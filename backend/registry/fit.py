@@ -7,10 +7,9 @@ from pathlib import Path
 from backend.microscopes.models import Microscope
 from backend.registry.catalogue import read_file
 from backend.registry.models import Model
-from hardware_agent.instrument.description import Description
+from hardware_agent.protocol.messages import Description
 from hemolux.assays import get_assay
 from hemolux.errors import InputError
-from hemolux.optics.calibration import fit_pattern
 from hemolux.optics.geometry import colour_of
 from hemolux.optics.pattern import Pattern
 from hemolux.optics.pattern_mapping import MappedPattern
@@ -61,13 +60,7 @@ def _pattern_fit(pattern: Pattern, instrument: Description) -> Fit:
     if instrument.lights and instrument.sensor.is_colour:
         return Fit(refusal="An LED pattern needs grey or raw frames, and its camera gives colour.")
     try:
-        light = fit_pattern(
-            pattern,
-            instrument.lights,
-            instrument.calibration,
-            objective_na=instrument.optics.objective_na or 0,
-            max_total_drive=instrument.max_total_drive,
-        )
+        light = instrument.fitted(pattern)
     except InputError as error:
         return Fit(refusal=f"The pattern cannot be mapped: {str(error).removesuffix('.')}.")
     if light.verdict == "poor":

@@ -3,6 +3,7 @@
 from uuid import UUID
 
 from django.db import transaction
+from django.utils import timezone
 
 from backend.core.errors import ConflictError, IdTakenError
 from backend.core.records import create_once
@@ -91,7 +92,10 @@ def _session(microscope: Microscope, field: FieldNote) -> Session:
         assay=note.assay,
         simulated=field.optics.simulated,
     )
+    # A backlog may arrive weeks late. A time that cannot be true is of a PC with no clock set.
+    now = timezone.now()
     return Session.objects.create(
+        created_at=note.started_at if microscope.created_at <= note.started_at <= now else now,
         id=note.session,
         slide=slide,
         microscope=microscope,

@@ -87,6 +87,7 @@ def _reading(task: Task, result: FieldResult, model: Model) -> Reading:
         examined={unit: amount * share for unit, amount in analysis.examined.items()},
         position=task.field.position,
         stage_um=task.field.stage_um,
+        has_models_light=task.field.has_models_light,
     )
     return reading.model_copy(update={"summary": _summary(task, reading, model)})
 
@@ -120,15 +121,16 @@ def _result(path: Path) -> FieldResult:
 
 
 def _summary(task: Task, reading: Reading, model: Model) -> Summary:
-    counts, examined = totals([*task.earlier, reading])
-    manifest = model.manifest
+    readings, manifest = [*task.earlier, reading], model.manifest
+    counts, examined = totals(readings)
+    calibration = manifest.card.calibration_for(simulated_slide=task.field.optics.simulated)
     tally = Tally(
         examined,
         unreviewed=counts,
         model_classes=frozenset(manifest.classes),
-        calibration=manifest.card.calibration_for(simulated_slide=task.field.optics.simulated),
+        calibration=calibration if all(each.has_models_light for each in readings) else None,
     )
-    result = get_assay(manifest.assay).summarise(tally)
+    result = get_assay(manifest.assay).summarise(tally, task.rules)
     so_far = result.coverage
     return Summary(
         call=result.call.value,

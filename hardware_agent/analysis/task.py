@@ -4,6 +4,8 @@ from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
 
+from pydantic import JsonValue
+
 from hardware_agent.protocol.base import Wire
 from hardware_agent.protocol.deliveries import CropsNote, FieldNote, FileNote, ResultNote
 from hardware_agent.protocol.status import Summary
@@ -21,12 +23,15 @@ class Reading(Wire):
     summary: Summary | None = None
     position: int | None = None
     stage_um: tuple[float, float] | None = None
+    has_models_light: bool = True
+    is_left_to_server: bool = False
 
 
 class Task(Wire):
     field: FieldNote
     folder: Path
     earlier: tuple[Reading, ...]
+    rules: dict[str, JsonValue] = {}
 
 
 class Outcome(Wire):
@@ -36,7 +41,7 @@ class Outcome(Wire):
     @classmethod
     def failure(cls, cause: str) -> "Outcome":
         advice = f"This PC could not analyse the field, so the server will. {cause}"
-        return cls(reading=Reading(advice=advice))
+        return cls(reading=Reading(advice=advice, is_left_to_server=True))
 
 
 def totals(readings: Iterable[Reading]) -> tuple[dict[str, int], dict[str, float]]:

@@ -3,8 +3,10 @@
 from pydantic import BaseModel, ConfigDict, Field
 
 from hardware_agent.drivers.interfaces import Mount, Position, Sensor
-from hemolux.optics.calibration import CalibrationSummary
+from hemolux.optics.calibration import CalibrationSummary, fit_pattern
 from hemolux.optics.capture import Light, Optics
+from hemolux.optics.pattern import Pattern
+from hemolux.optics.pattern_mapping import MappedPattern
 
 
 class _Data(BaseModel):
@@ -26,6 +28,16 @@ class Description(_Data):
     drivers: dict[str, str]
     calibration: CalibrationSummary | None
     calibration_steps: tuple[CalibrationStep, ...]
+
+    def fitted(self, pattern: Pattern) -> MappedPattern:
+        """Raises `InputError` if the pattern cannot be put on these LEDs at all."""
+        return fit_pattern(
+            pattern,
+            self.lights,
+            self.calibration,
+            objective_na=self.optics.objective_na or 0,
+            max_total_drive=self.max_total_drive,
+        )
 
 
 class Meters(_Data):

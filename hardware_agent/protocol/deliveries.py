@@ -52,6 +52,7 @@ class FieldNote(Wire):
     optics: Optics
     stage_um: tuple[float, float] | None = None
     calibration: CalibrationSummary | None = None
+    has_models_light: bool = Field(True, description="Any pattern of the model fits the LEDs well")
     frames: tuple[FileNote, ...] = Field((), max_length=MAX_FRAMES)
     problem: str = Field("", max_length=1000, description="Why the stack is incomplete")
 

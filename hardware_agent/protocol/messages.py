@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Annotated, Literal
 from uuid import UUID
 
-from pydantic import AwareDatetime, Field, TypeAdapter
+from pydantic import AwareDatetime, Field, JsonValue, TypeAdapter
 
 from hardware_agent.instrument.description import Description as Description
 from hardware_agent.instrument.description import Meters
@@ -109,6 +109,7 @@ class WantedModel(Wire):
     title: str
     size_bytes: Count
     plan: CapturePlan | None = Field(description="null if the model does not state its light")
+    rules: dict[str, JsonValue] = Field({}, description="The site's own, for the assay")
 
 
 class Deploy(Wire):

@@ -1,8 +1,10 @@
 """A slide's raw counts, from the fields that the agent has analysed."""
 
 from hardware_agent.analysis.task import Reading, totals
-from hardware_agent.protocol.status import SlideStatus
+from hardware_agent.protocol.status import SlideStatus, Summary
 from hardware_agent.spool.spool import Spool, SpooledSlide
+
+LEFT_TO_SERVER = "This PC could not analyse every field. Wait for the server's result."
 
 
 def slide_status(spool: Spool, slide: SpooledSlide) -> SlideStatus:
@@ -13,7 +15,6 @@ def slide_status(spool: Spool, slide: SpooledSlide) -> SlideStatus:
     )
     readings = [Reading.model_validate_json(row[0]) for row in rows if row[0]]
     counts, examined = totals(readings)
-    summaries = [reading.summary for reading in readings if reading.summary]
     return SlideStatus(
         id=note.id,
         accession_number=note.accession_number,
@@ -30,6 +31,14 @@ def slide_status(spool: Spool, slide: SpooledSlide) -> SlideStatus:
         ),
         counts=counts,
         examined=examined,
-        summary=summaries[-1] if summaries and len(readings) == len(rows) else None,
+        summary=_summary(readings) if len(readings) == len(rows) else None,
         advice=readings[-1].advice if readings else "",
     )
+
+
+def _summary(readings: list[Reading]) -> Summary | None:
+    """A field that was captured but not searched may hold the slide's only parasite."""
+    summary = next((each.summary for each in reversed(readings) if each.summary), None)
+    if summary and summary.call == "negative" and any(each.is_left_to_server for each in readings):
+        return summary.model_copy(update={"call": "insufficient", "reason": LEFT_TO_SERVER})
+    return summary

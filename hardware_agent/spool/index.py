@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from hardware_agent.durable import make_folder
+from hemolux.errors import HemoluxError
 
 _SCHEMA = """
 PRAGMA journal_mode = WAL;
@@ -54,6 +55,10 @@ CREATE VIEW IF NOT EXISTS backlog AS
 """
 
 
+class SpoolFullError(HemoluxError):
+    """Capture must wait until the server has more of the spool, or the disk has room."""
+
+
 class Index:
     def __init__(self, path: Path) -> None:
         make_folder(path.parent)
@@ -69,7 +74,7 @@ class Index:
             self._database.close()
 
     def run(self, statement: str, *values: Any) -> list[sqlite3.Row]:
-        with self._lock:
+        with self._lock, _naming_a_full_disk():
             return self._database.execute(statement, values).fetchall()
 
     def value(self, statement: str, *values: Any) -> Any:
@@ -77,6 +82,16 @@ class Index:
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
-        with self._lock, self._database:
+        with self._lock, _naming_a_full_disk(), self._database:
             self._database.execute("BEGIN IMMEDIATE")
             yield
+
+
+@contextmanager
+def _naming_a_full_disk() -> Iterator[None]:
+    try:
+        yield
+    except sqlite3.OperationalError as error:
+        if error.sqlite_errorcode == sqlite3.SQLITE_FULL:
+            raise SpoolFullError("This PC's disk is full. Free some of it.") from error
+        raise

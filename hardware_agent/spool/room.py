@@ -6,8 +6,8 @@ from contextlib import suppress
 
 from hardware_agent.protocol.deliveries import FieldNote
 from hardware_agent.protocol.status import SpoolStatus
+from hardware_agent.spool.index import SpoolFullError
 from hardware_agent.spool.spool import Spool
-from hemolux.errors import HemoluxError
 
 # Left for the index, results, models and the rest of the PC.
 RESERVE_BYTES = 500 * 10**6
@@ -16,10 +16,6 @@ _PACE_DAYS = 7
 
 _UNSENT = "id IN (SELECT field FROM backlog WHERE field NOT NULL)"
 _HELD = "state IN ('captured', 'analysed')"
-
-
-class SpoolFullError(HemoluxError):
-    """Capture must wait until the server has more of the spool."""
 
 
 class Room:

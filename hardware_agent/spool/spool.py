@@ -153,7 +153,9 @@ class Spool:
             str(field.slide.id),
         )
         readings = tuple(Reading.model_validate_json(row["reading"]) for row in earlier)
-        return Task(field=field, folder=self.folder_of(field), earlier=readings)
+        (slide,) = self.index.run("SELECT * FROM slides WHERE id = ?", str(field.slide.id))
+        rules = SpooledSlide.of(slide).model.rules
+        return Task(field=field, folder=self.folder_of(field), earlier=readings, rules=rules)
 
     def record_outcome(self, task: Task, outcome: Outcome) -> None:
         field = task.field

@@ -1,23 +1,34 @@
 """Enrolment, and an agent's deliveries as the gateway takes them, with no socket between."""
 
+import asyncio
 import hashlib
+import io
 import uuid
 from contextlib import closing
 from dataclasses import replace
 from datetime import timedelta
 
+import numpy as np
 import pytest
+import tifffile
+from asgiref.testing import ApplicationCommunicator
+from django.test import Client
 from django.utils import timezone
 
+import workers.tasks.reconstruction  # noqa: F401 (importing a task registers it)
 from backend.analysis.models import Analysis
+from backend.gateway.agents import AgentConsumer
+from backend.gateway.deployments import deploy_message, deploy_revision
 from backend.gateway.drives import exports_in, import_export
 from backend.gateway.receipts import Receiver
 from backend.microscopes.models import Microscope
 from backend.registry.catalogue import starter_model
 from backend.slides.models import Field, File, Session
+from hardware_agent.analysis.task import Outcome, Reading
 from hardware_agent.durable import keep
 from hardware_agent.protocol import CHUNK_BYTES
 from hardware_agent.protocol.deliveries import Offer, ResultNote
+from hardware_agent.protocol.frames import encode_frame, frame_name
 from hardware_agent.protocol.messages import Chunk
 from hardware_agent.protocol.results import FieldResult
 from hardware_agent.spool.export import export
@@ -26,6 +37,10 @@ from hardware_agent.spool.room import Room
 from hardware_agent.spool.spool import Spool
 from hemolux.assays import interface
 from hemolux.fields import Finding
+from hemolux.optics.capture import Light, Optics
+from hemolux.optics.correction import FrameRecord
+from tests.support.api_client import new_id
+from tests.support.planted_optics import LED_ANGLES, led_stack_files, likeness
 from tests.support.service import OCTETS, anonymous, error_of, member, run_jobs
 from tests.support.spooling import add_field, begin_field, start_slide
 
@@ -82,6 +97,70 @@ def test_a_code_works_once_however_it_is_typed(site, microscope, technician):
     late = admin.create(address)["code"]
     Microscope.objects.update(code_expires_at=timezone.now() - timedelta(seconds=1))
     error_of(agent.post("enrolments/", json={"code": late}), 400)
+
+
+def test_the_server_refuses_a_plain_link_from_another_computer(microscope, site):
+    async def answers():
+        scope = {"type": "websocket", "scheme": "ws", "client": ("192.0.2.1", 1), "headers": []}
+        socket = ApplicationCommunicator(AgentConsumer.as_asgi(), scope)
+        await socket.send_input({"type": "websocket.connect"})
+        return [await socket.receive_output(60) for _ in range(2)]
+
+    assert "Plain ws:// is refused" in asyncio.run(answers())[1]["reason"]
+
+    code = member(site, "admin").create(f"microscopes/{microscope.id}/enrolment-code/")["code"]
+    from_afar = Client(REMOTE_ADDR="192.0.2.1", SERVER_NAME="127.0.0.1")
+    refused = from_afar.post("/api/v1/enrolments/", {"code": code}, "application/json")
+    assert "https" in error_of(refused, 403)["message"]
+
+
+def test_a_site_s_rules_go_to_its_agents(microscope, site, other_site):
+    before, rules = deploy_revision(), {"white_cells_for_negative": 500}
+    address = f"sites/{site['id']}/rules/"
+    assert member(site, "admin").put(address, json={"assay": "thick", "values": rules}).is_success
+    assert deploy_revision() != before
+    Microscope.objects.create(site_id=other_site["id"], name="Scope 1")
+    own, others = (
+        {model.assay: model.rules for model in deploy_message(each).models}
+        for each in Microscope.objects.order_by("created_at")
+    )
+    assert (own["thick"], own["thin"], others["thick"]) == (rules, {}, {})
+
+
+@pytest.mark.parametrize(("days_ago", "recorded_days_ago"), [(20, 20), (20_000, 0), (-5, 0)])
+def test_a_late_session_keeps_its_day_unless_the_clock_was_wrong(
+    microscope, spool, days_ago, recorded_days_ago
+):
+    now = timezone.now()
+    microscope.created_at = now - timedelta(days=100)
+    field, kept = begin_field(spool)
+    slide = field.slide.model_copy(update={"started_at": now - timedelta(days=days_ago)})
+    spool.seal(field.model_copy(update={"slide": slide}), kept)
+    deliver(microscope, *spool.outbox.due(10))
+    assert (timezone.now() - Session.objects.get().created_at).days == recorded_days_ago
+
+
+def test_an_agent_s_stack_is_corrected_before_it_is_reconstructed(microscope, spool, technician):
+    files, planted = led_stack_files(64, 64)
+    field, kept = begin_field(spool, frames=0)
+    stack = tifffile.imread(io.BytesIO(files["stack.tif"]))
+    mosaic = np.tile([[0.05, 1], [1, 0.2]], (32, 32))
+    for index, (pixels, (x, y)) in enumerate(zip(stack, LED_ANGLES, strict=True)):
+        light = Light(na_x=x, na_y=y, wavelength_nm=520)
+        record = FrameRecord(light=light, full_scale=65535, black_level=2000, bayer="RGGB")
+        content = encode_frame((pixels * mosaic + 2000).astype(np.uint16), record)
+        kept.append(keep(spool.folder_of(field), frame_name(index, record), content))
+    optics = Optics(pixel_size_um=1.5, objective_na=0.1)
+    spool.seal(field.model_copy(update={"optics": optics}), kept)
+    spool.record_outcome(spool.next_task(), Outcome(reading=Reading()))
+    deliver(microscope, *spool.outbox.due(10))
+    run_jobs()
+    row = technician.create("reconstructions/", id=new_id(), field=str(field.id), method="fpm")
+    run_jobs()
+    amplitude, _ = tifffile.imread(
+        io.BytesIO(technician.get(f"reconstructions/{row['id']}/file/").content)
+    )
+    assert likeness(amplitude, planted) > 0.9
 
 
 def test_a_frame_resumes_at_the_chunk_where_it_was_cut(microscope, spool):

@@ -2,7 +2,11 @@ from contextlib import closing
 
 import pytest
 
-from hardware_agent.spool.room import Room, SpoolFullError
+from hardware_agent.analysis.task import Outcome, Reading
+from hardware_agent.protocol.status import Summary
+from hardware_agent.spool.counts import slide_status
+from hardware_agent.spool.index import SpoolFullError
+from hardware_agent.spool.room import Room
 from hardware_agent.spool.spool import Spool
 from tests.support.spooling import add_field, begin_field, start_slide
 
@@ -71,3 +75,23 @@ def test_days_until_full_follow_the_pace_of_capture(spool):
     add_field(spool)
     status = room.status()
     assert status.days_until_full == pytest.approx(100e6 / status.backlog_bytes, rel=0.05)
+
+
+def test_an_index_that_cannot_grow_says_that_the_disk_is_full(spool):
+    spool.index.run("PRAGMA max_page_count = 1")
+    field, kept = begin_field(spool)
+    with pytest.raises(SpoolFullError, match="disk is full"):
+        spool.seal(field, kept * 100)
+    assert not spool.outbox.due(100)
+
+
+def test_a_slide_is_not_negative_while_a_field_is_left_to_the_server(spool):
+    def call_after(outcome):
+        spool.seal(*begin_field(spool))
+        spool.record_outcome(spool.next_task(), outcome)
+        return slide_status(spool, spool.open_slide()).summary.call
+
+    negative = Summary(call="negative", reason="", lines=(), coverage=None, simulated=True)
+    searched = Outcome(reading=Reading(summary=negative))
+    outcomes = [searched, Outcome.failure("No memory."), searched]
+    assert [call_after(each) for each in outcomes] == ["negative", "insufficient", "insufficient"]

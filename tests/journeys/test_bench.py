@@ -7,6 +7,9 @@ import httpx
 import pytest
 from playwright.sync_api import expect
 
+from hardware_agent import core
+from hardware_agent.bench.server import serve_bench
+from hardware_agent.instrument.config import InstrumentConfig
 from tests.support.agent import Agent
 from tests.support.axe import expect_accessible
 from tests.support.bad_link import BadLink
@@ -61,6 +64,23 @@ def test_a_slide_is_read_with_no_server_and_arrives_later(browser, bench):
         return len(fields) == 2 and all(field["analysis"] for field in fields) and fields
 
     assert sum(field["analysis"]["finding_count"] for field in wait_for(sent_fields)) >= parasites
+
+
+def test_the_page_guides_a_calibration(browser, tmp_path):
+    config = InstrumentConfig(simulated={"size_px": 64, "leds": "rings:1@0,6@0.1:530nm"})
+    with (
+        closing(core.Agent(tmp_path, config, name="Scope 1")) as agent,
+        serve_bench(agent, 0) as url,
+        closing(Tab(browser, url.rstrip("/"))) as tab,
+    ):
+        page = tab.page
+        page.goto("/")
+        page.get_by_role("button", name="Calibrate").click()
+        for step in agent.description().calibration_steps:
+            expect(page.get_by_text(step.instruction)).to_be_visible()
+            page.locator("#measure").click()
+        expect(page.get_by_text("Calibrated. Put the slide back.")).to_be_visible()
+        assert agent.description().calibration
 
 
 def test_only_its_own_page_is_answered(bench):
