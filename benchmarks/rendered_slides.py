@@ -10,11 +10,14 @@ from hemolux.fields import JudgedField, LabelledField
 from hemolux.formats.model_file import Model
 from hemolux.optics.led_array import LedArray
 from hemolux.simulate import SimulatedMicroscope, SimulatedSlide, simulate_field
+from hemolux.simulate.imaging import Lens
+from hemolux.simulate.microscope import MicroscopeDesign
 
-# The paper's thick-film lens. Fewer LEDs and binned pixels make whole slides affordable.
-_PAPERS = SimulatedMicroscope.for_film("thick", leds=LedArray.rings([(1, 0), (4, 0.22), (4, 0.36)]))
-MICROSCOPE = replace(_PAPERS, lens=replace(_PAPERS.lens, pixel_size_um=0.37))
-FIELD_PX = 996
+# The paper's lens of NA 0.28 cannot tell enough stain deposits from rings: see docs/figures.md.
+MICROSCOPE = SimulatedMicroscope.from_design(
+    MicroscopeDesign(Lens(na=0.9, pixel_size_um=0.185), LedArray.rings([(1, 0)]), 1), seed=0
+)
+FIELD_PX = 1992
 
 
 @dataclass(frozen=True)
@@ -28,21 +31,28 @@ class ReadSlide:
         return sum(cell.score >= threshold for field in self.fields for cell in field.others)
 
 
-def rendered(slide: SimulatedSlide, seed: int, parasites_per_ul: float, size_px: int) -> LabelledField:
+def rendered(
+    slide: SimulatedSlide, seed: int, parasites_per_ul: float, size_px: int
+) -> LabelledField:
     field = simulate_field(
         MICROSCOPE, slide, seed=seed, size_px=size_px, parasites_per_ul=parasites_per_ul
     )
     name = f"{slide.seed}-{seed}"
-    return LabelledField(name, partial(replace, field.capture), field.labels, str(slide.seed))
+    return LabelledField(
+        name,
+        partial(replace, field.capture, lights=(), is_colour=True),
+        field.labels,
+        str(slide.seed),
+    )
 
 
 def trained_model() -> Model:
     """Half the fields are healthy, since a slide has a hundred specks for each parasite."""
     fields = [
-        rendered(SimulatedSlide.from_seed("thick", seed), 0, 40_000 * (seed % 2), 612)
+        rendered(SimulatedSlide.from_seed("thick", seed), 0, 40_000 * (seed % 2), 1224)
         for seed in range(100)
     ]
-    return hemolux.train("thick", fields, steps=12_000)
+    return hemolux.train("thick", fields, steps=14_000)
 
 
 def read_slide(
