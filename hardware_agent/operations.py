@@ -85,6 +85,9 @@ class Operations:
                     self.progress = (0, 0)
 
     def _note_progress(self, progress: Progress) -> None:
+        # A large array takes minutes to calibrate, and an agent that is slow to exit gets killed.
+        if self._stop_after:
+            raise HemoluxError("It was stopped.")
         self.progress = (progress.done, progress.total)
         self._on_change()
 

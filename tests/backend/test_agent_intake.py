@@ -161,6 +161,7 @@ def test_an_agent_s_stack_is_corrected_before_it_is_reconstructed(microscope, sp
         io.BytesIO(technician.get(f"reconstructions/{row['id']}/file/").content)
     )
     assert likeness(amplitude, planted) > 0.9
+    assert technician.read(f"reconstructions/{row['id']}/")["result"]["residual"] < 0.1
 
 
 def test_a_frame_resumes_at_the_chunk_where_it_was_cut(microscope, spool):

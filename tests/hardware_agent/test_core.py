@@ -136,6 +136,24 @@ def test_idle_control_lapses_and_the_light_goes_out(tmp_path, monkeypatch):
         wait_for(lambda: agent.preview().meters.brightness < 0.01)
 
 
+def test_a_calibration_step_can_be_stopped_and_taken_again(tmp_path):
+    with closing(Agent(tmp_path, SIMULATED, name="A")) as agent:
+        agent.perform(TECHNICIAN, commands.TakeControl())
+        agent.perform(TECHNICIAN, commands.Calibrate(step="dark"))
+        stops = []
+
+        def stop_once_lit():
+            if agent.status().done and not stops:
+                stops.append(True)
+                agent.perform(TECHNICIAN, commands.Stop())
+
+        with agent.watched_by(stop_once_lit), pytest.raises(HemoluxError, match="stopped"):
+            agent.perform(TECHNICIAN, commands.Calibrate(step="blank"))
+        for step in "blank", "diffuser":
+            agent.perform(TECHNICIAN, commands.Calibrate(step=step))
+        assert agent.description().calibration
+
+
 def test_a_tab_that_falls_silent_gives_up_control(tmp_path, monkeypatch):
     with closing(Agent(tmp_path, SIMULATED, name="A")) as agent:
         tabs = pages.OpenPages(agent)

@@ -84,7 +84,7 @@ function StartSlide({ assays, ask }: Part & { assays: string[] }) {
       <Select label={t("Assay")} name="assay" required>
         {offered?.map(({ name, title }) => (
           <option key={name} value={name}>
-            {title}
+            {t(title)}
           </option>
         ))}
       </Select>

@@ -48,7 +48,8 @@ export function useOffer(field: Field) {
       : skipToken,
   });
   const method = query.data?.methods.find(({ problem }) => !problem)?.method;
-  const best = method && { method, joins_colours: query.data?.can_join_colours ?? false };
+  const inColour = method !== "hologram" && Boolean(query.data?.can_join_colours);
+  const best = method && { method, joins_colours: inColour };
   return { offer: query.data, error: query.error, best };
 }
 

@@ -78,3 +78,10 @@ def test_a_missing_port_and_a_pulled_cable_say_what_to_check(tmp_path):
         board.port = str(tmp_path / "absent")
         with pytest.raises(DeviceError, match=r"absent.*the port's name"), light_on(board):
             pass
+
+
+def test_leds_that_a_killed_agent_left_on_go_out_when_it_starts_again():
+    with IlluminateBoard("2.32") as board:
+        board.output[:] = 9
+        with light_on(board):
+            assert not board.levels.any()
