@@ -6,7 +6,8 @@ from typing import NamedTuple, Protocol
 from uuid import UUID
 
 import numpy as np
-from django.db.models import Q, QuerySet
+from django.db.models import Q, QuerySet, TextField
+from django.db.models.functions import Cast, Concat
 from scipy.spatial import KDTree
 
 from backend.labels.models import Label, Verdict
@@ -17,6 +18,9 @@ from hemolux.assays.interface import Assay
 
 # Among the standing labels, those that are objects of their class.
 CONFIRMED = Q(verdict=Verdict.CONFIRMED, in_conflict=False)
+# How far apart two people may place one object: a share of its box, or pixels for a point.
+_TWIN_SHARE, _TWIN_PX = 0.25, 6
+_MOST_TWINS = 4
 
 
 class CurrentLabel(NamedTuple):
@@ -35,6 +39,8 @@ class CurrentLabel(NamedTuple):
     finding: UUID | None
     in_conflict: bool
     by_expert: bool
+    # Alike for the labels that one person made in one way, such as by drawing.
+    origin: str = ""
 
 
 class Found(Protocol):
@@ -55,6 +61,8 @@ class Found(Protocol):
 def current_labels(fields: QuerySet[Field] | Iterable[UUID]) -> dict[UUID, list[CurrentLabel]]:
     """By field, oldest first. A field with no labels gives an empty list."""
     rows = standing(Label.objects.filter(field__in=fields)).order_by("row")
+    origin = Concat(Cast("author", TextField()), "source", output_field=TextField())
+    rows = rows.annotate(origin=origin)
     labels = defaultdict(list)
     for field_id, *values in rows.values_list("field", *CurrentLabel._fields).iterator():
         label = CurrentLabel(*values)
@@ -64,12 +72,44 @@ def current_labels(fields: QuerySet[Field] | Iterable[UUID]) -> dict[UUID, list[
     return labels
 
 
+def without_twins(labels: Sequence[CurrentLabel], assay: Assay) -> Sequence[CurrentLabel]:
+    """One field's labels, with one for each object that was confirmed more than once.
+
+    Two people may draw the same parasite, or a file may bring one whose finding was accepted.
+    What one person placed side by side, in one way, is separate objects however near.
+    """
+    objects = [each for each in labels if each.verdict == Verdict.CONFIRMED and each.x is not None]
+    objects.sort(key=lambda label: not (label.species or label.stage))
+    ways = [(label.origin, label.finding is None) for label in objects]
+    if len(set(ways)) < 2:
+        return labels
+    places = np.array([(label.x, label.y) for label in objects])
+    sides = np.array([max(label.width or 0, label.height or 0) for label in objects])
+    distances, nearest = KDTree(places).query(places, min(_MOST_TWINS, len(objects)))
+    larger = np.maximum(sides[:, None], sides[nearest])
+    is_near = distances <= np.where(larger, _TWIN_SHARE * larger, _TWIN_PX)
+    rows, columns = np.nonzero(is_near & (nearest != np.arange(len(objects))[:, None]))
+    joined: dict[int, set[tuple[str, bool]]] = {}
+    twins: set[int] = set()
+    pairs = zip(distances[rows, columns], rows, nearest[rows, columns], strict=True)
+    for _, *pair in sorted(pairs):
+        kept, twin = sorted(pair)
+        names = {objects[kept].class_name, objects[twin].class_name}
+        is_stage = names & set(assay.stages) and not names & set(assay.healthy_classes)
+        own, other = (joined.setdefault(each, {ways[each]}) for each in (kept, twin))
+        if (len(names) == 1 or is_stage) and twins.isdisjoint(pair) and own.isdisjoint(other):
+            own |= other
+            twins.add(twin)
+    ids = {objects[twin].id for twin in twins}
+    return [label for label in labels if label.id not in ids]
+
+
 def training_labels(
-    labels: Iterable[CurrentLabel], assay: Assay, classes: Collection[str]
+    labels: Sequence[CurrentLabel], assay: Assay, classes: Collection[str]
 ) -> tuple[library.Label, ...]:
     """For learning `classes`. Artefacts and rejected findings are background."""
     kept = []
-    for label in labels:
+    for label in without_twins(labels, assay):
         name = label.class_name
         is_confirmed = label.verdict == Verdict.CONFIRMED
         if label.verdict in (Verdict.REJECTED, Verdict.ARTEFACT) or (

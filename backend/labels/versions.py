@@ -1,5 +1,6 @@
 """Adding versions of labels, so that none is ever overwritten unseen."""
 
+import copy
 import uuid
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
@@ -85,11 +86,24 @@ def add_versions(changes: Sequence[tuple[Label, Collection[UUID]]]) -> Mapping[U
     for new, bases in changes:
         if new.version not in known:
             known.add(new.version)
-            sides[new.id] = _take_sides(sides[new.id], new, bases)
+            before = sides[new.id]
+            sides[new.id] = _take_sides(before, new, bases)
             added.append(new)
+            if any(_is_seconded(side, new, bases) for side in before):
+                # Neither author has seen this version, so neither can change it over the other.
+                joint = copy.copy(new)
+                joint.version = uuid.uuid5(new.version, "agreed")
+                sides[new.id] = _take_sides(sides[new.id], joint, [new.version])
+                added.append(joint)
     Label.objects.bulk_update(stored, ["replaced", "in_conflict", "stands"])
     Label.objects.bulk_create(added)
     return {new.version: len(sides[new.id]) > 1 for new, _ in changes}
+
+
+def _is_seconded(side: Label, new: Label, bases: Collection[UUID]) -> bool:
+    """Whether `new` has replaced a colleague's word only by saying the same, unaware of it."""
+    is_unseen = side.version not in bases and side.author_id != new.author_id
+    return side.replaced and is_unseen and not side.deleted
 
 
 def _take_sides(before: list[Label], new: Label, bases: Collection[UUID]) -> list[Label]:

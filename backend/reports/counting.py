@@ -11,7 +11,7 @@ import numpy as np
 from django.db.models import F
 
 from backend.analysis.models import Finding
-from backend.labels.current import CurrentLabel, labels_of_findings
+from backend.labels.current import CurrentLabel, labels_of_findings, without_twins
 from backend.labels.models import PLACE, Verdict
 from backend.reports.ground import CountedField, Ground
 from hemolux.assays.interface import Assay
@@ -115,8 +115,8 @@ def _unreviewed(field_id: UUID, row: Any) -> Cell:
     return Cell(str(field_id), row.class_name, False, *place, str(row.id), row.score)
 
 
-def _reviewed(field_id: UUID, labels: Iterable[CurrentLabel], assay: Assay) -> Iterator[Cell]:
-    for label in labels:
+def _reviewed(field_id: UUID, labels: Sequence[CurrentLabel], assay: Assay) -> Iterator[Cell]:
+    for label in without_twins(labels, assay):
         if label.verdict in (Verdict.CONFIRMED, Verdict.UNSURE):
             is_sure = label.verdict == Verdict.CONFIRMED
             yield Cell(

@@ -4,7 +4,7 @@ import pytest
 from backend.labels.models import Label
 from backend.slides.models import Session
 from tests.support.drawn_smears import draw_smear
-from tests.support.labelling import save, verdict_on
+from tests.support.labelling import new_label, save, verdict_on
 from tests.support.planted_slides import (
     CALIBRATION,
     judge,
@@ -40,6 +40,17 @@ def test_verdicts_turn_candidates_into_the_worked_example(expert, site):
 
     measure(expert, slide, white_cells_per_ul=4000)
     assert values_of(result_of(expert, slide))["parasites_per_ul"] == pytest.approx(2817, abs=1)
+
+
+def test_a_parasite_counts_once_however_many_label_it(expert, technician, site):
+    slide = technician.upload(site, {"a.png": smear()})
+    run_jobs()
+    found = expert.rows("findings/", class_name="parasite")[0]
+    drawn = ({"id": found["field"]}, "parasite", found["x"] + 1, found["y"])
+    save(expert, verdict_on(found), new_label(*drawn))
+    save(member(site, "expert", "second"), new_label(*drawn))
+    cells = expert.rows(f"slides/{slide['id']}/report/cells/", classes="parasite")
+    assert sum(cell["is_reviewed"] for cell in cells) == 1
 
 
 def test_a_thin_film_gives_its_own_lines(expert, site):
