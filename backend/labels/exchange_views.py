@@ -105,7 +105,7 @@ class ImportedSerializer(serializers.Serializer[Any]):
 class LabelExportSerializer(serializers.Serializer[Any]):
     to = serializers.ChoiceField(LABEL_FORMATS, default="csv")
     complete_only = serializers.BooleanField(
-        default=False, help_text="Only fields that are fully labelled for all the slide's classes"
+        default=True, help_text="Only fields that are fully labelled for all the slide's classes"
     )
 
 
@@ -144,7 +144,8 @@ class LabelExportViewSet(ScopedViewSet[Slide]):
         slide, query = self.get_object(), _query(LabelExportSerializer, request)
         images = slide_labels(slide, complete_only=query["complete_only"])
         if not images:
-            raise InputError("This slide has no such fields to export. Label some first.")
+            wanted = "fully labelled for all its classes" if query["complete_only"] else "labelled"
+            raise InputError(f"No field of this slide is {wanted}, so there is nothing to export.")
         files = export_labels(images, query["to"])
         stem = slugify(slide.accession_number, allow_unicode=True) or "slide"
         if query["to"] in ("csv", "coco", "cvat"):

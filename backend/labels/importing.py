@@ -15,8 +15,9 @@ from django.db import transaction
 from backend.accounts.models import User
 from backend.core.errors import TooLargeError
 from backend.labels.classes import offered
-from backend.labels.current import CurrentLabel, current_labels
 from backend.labels.exporting import fields_by_name, size_of
+from backend.labels.models import PLACE
+from backend.labels.models import Label as Version
 from backend.labels.versions import import_labels, lock_slides
 from backend.slides.models import Field, Slide
 from hemolux.errors import InputError
@@ -69,7 +70,7 @@ def import_files(
     author: User,
     field: Field | None = None,
 ) -> Imported:
-    """A label whose place has one already is passed over, so a repeat adds nothing."""
+    """A label is passed over where one is or was, so a repeat undoes no move or deletion."""
     label_files, problems = _read(files)
     fields = fields_by_name(slide)
     placed, unmatched = _place(label_files, fields, field, problems)
@@ -197,14 +198,16 @@ def _place(
 
 
 def _not_present(wanted: ByField) -> ByField:
-    def place(label: Label | CurrentLabel) -> tuple[float, ...]:
-        return tuple(
-            round(value or 0, 3) for value in (label.x, label.y, label.width, label.height)
-        )
+    def key(field_id: UUID, *place: float | None) -> tuple[object, ...]:
+        return field_id, *(round(value or 0, 3) for value in place)
 
-    present = current_labels([field.id for field in wanted])
-    taken = {field: set(map(place, present[field.id])) for field in wanted}
+    versions = Version.objects.filter(field__in=[field.id for field in wanted])
+    taken = {key(*row) for row in versions.values_list("field", *PLACE).iterator()}
     return {
-        field: tuple(label for label in labels if place(label) not in taken[field])
+        field: tuple(
+            label
+            for label in labels
+            if key(field.id, label.x, label.y, label.width, label.height) not in taken
+        )
         for field, labels in wanted.items()
     }

@@ -64,6 +64,9 @@ class NewMarkSerializer(_OnFieldSerializer):
 
 
 class BatchSerializer(serializers.Serializer[Any]):
+    author = serializers.UUIDField(
+        required=False, help_text="Who made the changes. Any other user's login answers 401."
+    )
     labels = serializers.ListField(
         child=LabelChangeSerializer(), max_length=BATCH_SIZE, required=False
     )

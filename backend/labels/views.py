@@ -5,6 +5,7 @@ from django.db.models import Q, QuerySet
 from drf_spectacular.utils import extend_schema
 from rest_framework import mixins
 from rest_framework.decorators import action
+from rest_framework.exceptions import NotAuthenticated
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -50,6 +51,9 @@ class LabelViewSet(mixins.ListModelMixin, ScopedViewSet[Label]):
     def create(self, request: Request) -> Response:
         """Add, change or delete labels, and mark fields, as an expert. Nothing is overwritten."""
         batch = validated(serializers.BatchSerializer, request)
+        # Someone else may have signed in since, in another tab of the same browser.
+        if batch.get("author", self.user.id) != self.user.id:
+            raise NotAuthenticated("These changes are another user's, who must sign in again.")
         changes = batch.get("labels", [])
         results = save_batch(changes, batch.get("marks", []), self.user)
         touched = self.get_queryset().filter(id__in={change["id"] for change in changes})

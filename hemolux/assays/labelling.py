@@ -22,7 +22,8 @@ def require_usable_labels(fields: Sequence[LabelledField], classes: Sequence[str
             if label.class_name not in (*classes, UNSURE):
                 raise InputError(
                     f"{field.name}: this assay has no class {label.class_name!r}. "
-                    f"Its classes are {', '.join(classes)} and {UNSURE}."
+                    f"Its classes are {', '.join(classes)} and {UNSURE}. "
+                    "Map other names to them with --rename-classes."
                 )
             if cut_out and label.x is not None:
                 raise InputError(

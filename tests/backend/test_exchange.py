@@ -9,7 +9,7 @@ import tifffile
 from PIL import ExifTags, Image
 
 from hemolux.formats.label_export import LABEL_FORMATS
-from tests.support.labelling import mark, new_label, save
+from tests.support.labelling import changed, mark, new_label, save
 from tests.support.service import encoded, error_of, member, run_jobs
 
 PIXELS = np.random.default_rng(0).integers(0, 255, (60, 80, 3), np.uint8)
@@ -52,15 +52,19 @@ def places(client, slide):
 
 @pytest.mark.parametrize("format", LABEL_FORMATS)
 def test_an_export_imports_to_the_same_places_and_only_once(expert, add_slide, format):
-    slide, (first, empty, _) = add_slide()
+    slide, (first, empty, unfinished) = add_slide()
     labels = [
         new_label(first, x=59.5, y=79.25, width=7.1, height=12.7, species="vivax"),
         new_label(first, "", x=1.1, y=70, verdict="unsure"),
         new_label(first, "", x=2, y=2, verdict="artefact"),
     ]
-    save(expert, *labels, marks=[mark(empty, "complete", class_name="parasite")])
+    save(
+        expert,
+        *labels,
+        marks=[mark(each, "complete", class_name="parasite") for each in (first, empty)],
+    )
     expected = places(expert, slide)
-    save(expert, new_label(first, verdict="rejected"))
+    save(expert, new_label(first, verdict="rejected"), new_label(unfinished))
     response = expert.get(f"slides/{slide['id']}/export-labels/", params={"to": format})
     files = {response.headers["Content-Disposition"].split('"')[1]: response.content}
 
@@ -108,8 +112,19 @@ def test_an_import_is_previewed_mapped_and_all_or_nothing(expert, technician, ad
     expert.create("label-imports/", **request_for(slide, files, **options, mark_complete=False))
     assert places(expert, slide) == [["confirmed", "parasite", 30, 40, 6, 8]] * 2
     assert expert.rows("marks/") == []
-    only_complete = expert.get(f"slides/{slide['id']}/export-labels/?complete_only=true")
-    assert "no such fields" in error_of(only_complete, 400)["message"]
+    export = f"slides/{slide['id']}/export-labels/"
+    assert "fully labelled" in error_of(expert.get(export), 400)["message"]
+    assert expert.get(export, params={"complete_only": "false"}).text.count("parasite") == 2
+
+
+def test_a_repeated_import_undoes_no_move_or_deletion(expert, add_slide):
+    slide, _ = add_slide()
+    rows = b"file,class,x,y\nb.png,parasite,5,5\nb.png,parasite,30,30"
+    expert.create("label-imports/", **request_for(slide, {"labels.csv": rows}))
+    moved, deleted = expert.rows("labels/")
+    save(expert, changed(moved, x=15), changed(deleted, deleted=True))
+    expert.create("label-imports/", **request_for(slide, {"labels.csv": rows}))
+    assert [row["x"] for row in expert.rows("labels/")] == [15]
 
 
 def test_one_images_labels_can_be_sent_to_any_field(expert, add_slide, settings):

@@ -86,6 +86,31 @@ def test_verdicts_on_one_finding_merge_if_equal_and_conflict_if_not(field, first
     assert sorted(label.verdict for label in current()) == ["artefact", "confirmed", "unsure"]
 
 
+@pytest.mark.parametrize("who", [0, 1])
+def test_undoing_a_verdict_does_not_take_back_a_colleagues_equal_one(field, first, second, who):
+    finding = first.rows("findings/")[0]
+    given = [(first, verdict_on(finding)), (second, verdict_on(finding))]
+    assert [save(*each) for each in given] == [["saved"]] * 2
+    expert, verdict = given[who]
+    assert save(expert, changed(verdict, deleted=True)) == ["conflict"]
+    assert [side["deleted"] for side in labelling(first, field)["conflicts"]] == [False, True]
+
+
+def test_changes_are_never_saved_under_another_users_login(field, first, second):
+    batch = {"author": first.read("auth/me/")["id"], "labels": [new_label(field)]}
+    error_of(second.post("labels/", json=batch), 401)
+    first.create("labels/", **batch)
+    assert [row["author"] for row in first.rows("labels/", history=True)] == ["first"]
+
+
+def test_an_object_that_two_people_labelled_trains_once(field, first, second):
+    save(first, new_label(field, x=10), new_label(field, x=14), new_label(field, x=40))
+    save(second, new_label(field, x=11, species="vivax"), new_label(field, x=50))
+    save(second, new_label(field, "white_cell", x=40))
+    given = training_labels(current(), get_assay("thick"), ["parasite", "white_cell"])
+    assert [label.x for label in given] == [14, 40, 11, 50, 40]
+
+
 def test_verdicts_apply_to_another_models_findings(site, field, first):
     before = first.rows("findings/")
     save(first, verdict_on(before[0], "rejected"), verdict_on(before[1]))

@@ -1,7 +1,6 @@
 // Every change is written to this device before it is sent, and stays until the server has it.
 import { type DBSchema, openDB } from "idb";
-import { meQuery } from "../account/me";
-import { answer, api, ApiError, queryClient, type Schemas } from "../api/client";
+import { answer, api, ApiError, type Schemas } from "../api/client";
 import { backOffMs } from "../api/timing";
 import { createStore } from "../ui/store";
 import type { Label } from "../viewer/labels";
@@ -134,10 +133,6 @@ async function send(): Promise<void> {
   sending = true;
   try {
     for (let batch = nextBatch(); batch.length; batch = nextBatch()) {
-      // Someone else may have signed in meanwhile, in another tab, and would become the author.
-      if (failures && (await queryClient.query(meQuery))?.id !== batch[0]?.user) {
-        throw new Error("Signed out");
-      }
       void record(await deliver(batch));
       failures = 0;
     }
@@ -154,9 +149,10 @@ async function send(): Promise<void> {
 async function deliver(batch: Entry[]): Promise<News> {
   const labels = batch.flatMap(({ label }) => label ?? []);
   const marks = batch.flatMap(({ mark }) => mark ?? []);
+  const body = { author: batch[0]?.user, labels, marks };
   const signal = AbortSignal.timeout(ANSWER_LIMIT_MS);
   try {
-    const saved = await answer(api.POST("/api/v1/labels/", { body: { labels, marks }, signal }));
+    const saved = await answer(api.POST("/api/v1/labels/", { body, signal }));
     const refusals = new Map(
       saved.results.filter(({ status }) => status === "refused").map((it) => [it.id, it.message]),
     );
@@ -173,9 +169,7 @@ async function deliver(batch: Entry[]): Promise<News> {
     };
   } catch (error) {
     const isFinal =
-      error instanceof ApiError &&
-      [400, 403, 404].includes(error.status) &&
-      error.code !== "blind_reading";
+      error instanceof ApiError && [400, 403, 404].includes(error.status) && !error.passing;
     if (!isFinal) throw error;
     return { kept: batch.map((entry) => ({ ...entry, refusal: error.message })) };
   }
