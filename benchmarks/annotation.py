@@ -61,7 +61,9 @@ def run() -> None:
         site = server.add_site("Benchmark")
         expert = server.add_user("expert", site, "expert")
         client = server.client(expert)
-        tab = Tab(browser, server.url, viewport={"width": 1600, "height": 900})
+        # The service worker would keep the app's files, and openings are timed with no cache.
+        window = {"width": 1600, "height": 900}
+        tab = Tab(browser, server.url, viewport=window, service_workers="block")
         tab.follow_link(server.sign_in_link(expert))
         photographs, crowded, stack = (
             client.finished(client.upload(site, files, accession_number=name))["id"]

@@ -61,11 +61,14 @@ def test_labels_outlast_a_dropped_link_a_reload_and_an_expired_login(expert):
     expect(labelling.verdict).to_have_text("Parasite, falciparum")
     labelling.expect_unsent(7)
 
-    # The page loads again, while labels still cannot be sent.
+    page.evaluate("navigator.serviceWorker.ready.then(() => true)")
+    page.reload()
+    expect(page.get_by_role("alert")).to_contain_text("The server cannot be reached")
+    labelling.expect_unsent(7)
+
+    # The link returns for the slide, while labels still cannot be sent.
     context.route("**/api/v1/labels/", lambda route: route.abort())
     context.set_offline(False)
-    page.reload()
-    labelling.expect_unsent(7)
     listed = page.get_by_role("list", name="Findings").get_by_role("listitem")
     expect(listed.nth(1)).to_contain_text("Not parasite")
     expect(listed.nth(3)).to_contain_text("Artefact")
@@ -86,6 +89,45 @@ def test_labels_outlast_a_dropped_link_a_reload_and_an_expired_login(expert):
     assert (added["x"], added["y"]) == pytest.approx((410, 320), abs=2)
     history = expert.api.rows("labels/", id=findings[3]["id"], history=True)
     assert [version["deleted"] for version in history] == [False, True, False]
+
+
+def test_a_label_waits_for_its_author_when_another_signs_in_from_a_second_tab(expert, server):
+    slide, findings = smear_slide(expert)
+    colleague = server.add_user(f"next-{expert.user['username']}", expert.site, "expert")
+    expert.tab.tolerate(DROPPED)
+    gallery = Annotation(expert.page, slide).open_gallery()
+
+    def sign_in_elsewhere(user):
+        """As another tab would: the cookie changes, and this tab is not told."""
+        secret = server.sign_in_link(user).rpartition("#token=")[2]
+        csrf = {each["name"]: each["value"] for each in expert.page.context.cookies()}["csrftoken"]
+        options = {"data": {"token": secret}, "headers": {"X-CSRFToken": csrf}}
+        assert expert.page.request.post("/api/v1/auth/link/", **options).ok
+
+    sign_in_elsewhere(colleague)
+    gallery.press("y")
+    expect(expert.page.get_by_role("link", name="Account")).to_contain_text(colleague["username"])
+    assert not verdicts(expert, slide)
+
+    sign_in_elsewhere(expert.user)
+    expert.page.reload()
+    [label] = wait_for(lambda: expert.api.rows("labels/", slide=slide["id"]))
+    assert (label["id"], label["author"]) == (findings[0]["id"], expert.user["username"])
+
+
+def test_a_second_tab_shows_and_sends_what_a_closed_one_left(expert):
+    slide, findings = smear_slide(expert)
+    expert.tab.tolerate(DROPPED)
+    staying = Annotation(expert.page, slide).open_gallery()
+    with expert.page.expect_popup() as opened:
+        expert.page.evaluate("void open('about:blank')")
+    closing_soon = Annotation(opened.value, slide).open_gallery()
+    expert.page.context.route("**/api/v1/labels/", lambda route: route.abort())
+    closing_soon.press("x")
+    expect(staying.cells.first).to_have_attribute("data-standing", "rejected")
+    opened.value.close()
+    expert.page.context.unroute("**/api/v1/labels/")
+    assert wait_for(lambda: verdicts(expert, slide)) == {findings[0]["id"]: "rejected"}
 
 
 def test_a_refused_label_is_kept_until_it_can_be_sent(expert, server):

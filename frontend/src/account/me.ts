@@ -1,25 +1,36 @@
-import { queryOptions } from "@tanstack/react-query";
+import { type QueryKey, queryOptions } from "@tanstack/react-query";
 import { createContext, use } from "react";
 import { answer, api, ApiError, queryClient, type Schemas } from "../api/client";
+import { orRemembered, remember } from "../api/remembered";
 
 export type Me = Schemas["Me"];
+
+const NOT_ME = { predicate: ({ queryKey }: { queryKey: QueryKey }) => queryKey[0] !== "me" };
 
 /** Gives null when nobody is signed in. */
 export const meQuery = queryOptions({
   queryKey: ["me"],
-  queryFn: () =>
-    answer(api.GET("/api/v1/auth/me/")).catch((error: unknown) => {
+  async queryFn({ queryKey }) {
+    const request = answer(api.GET("/api/v1/auth/me/")).catch((error: unknown) => {
       if (error instanceof ApiError && error.status === 401) return null;
       throw error;
-    }),
+    });
+    const me = await orRemembered("me", request);
+    // Someone else may have signed in, in another tab.
+    if (me && me.id !== queryClient.getQueryData<Me | null>(queryKey)?.id) {
+      void queryClient.resetQueries(NOT_ME);
+    }
+    return me;
+  },
 });
 
 /** Also forgets all that the previous user of this browser was shown. */
 export function switchUser(me: Me | null): void {
   // An answer that is still on its way is about the previous login.
   void queryClient.cancelQueries({ queryKey: meQuery.queryKey });
-  queryClient.removeQueries({ predicate: (query) => query.queryKey[0] !== "me" });
+  queryClient.removeQueries(NOT_ME);
   queryClient.setQueryData(meQuery.queryKey, me);
+  remember("me", me);
 }
 
 export const MeContext = createContext<Me | null>(null);

@@ -1,16 +1,16 @@
 import { useQuery } from "@tanstack/react-query";
-import { ChevronLeft, ChevronRight, ImageOff } from "lucide-react";
-import { useEffect, useRef, useState } from "react";
-import { withQuery } from "../annotation/addresses";
-import { answer, api, type Schemas } from "../api/client";
+import { ChevronLeft, ChevronRight } from "lucide-react";
+import { lazy, Suspense, useState } from "react";
+import { answer, api } from "../api/client";
 import { t } from "../i18n";
-import { Button, IconButton } from "../ui/Button";
+import { IconButton } from "../ui/Button";
 import { heading } from "../ui/format";
-import { Unloaded } from "../ui/Placeholder";
+import { Loading, Unloaded } from "../ui/Placeholder";
 import { useShortcut } from "../ui/shortcuts";
-import { FieldMap } from "../viewer/FieldMap";
-import { tilesOf } from "../viewer/tiles";
 import styles from "./Reviews.module.css";
+
+// It brings OpenLayers, which would otherwise load with every page.
+const BlindField = lazy(async () => ({ default: (await import("./BlindField")).BlindField }));
 
 export function useBlindFields(id: string) {
   return useQuery({
@@ -32,11 +32,13 @@ export function BlindSlide({ question }: { question: string }) {
   if (!field) return <Unloaded what={t("the slide")} query={fields} />;
   return (
     <div className="stack tight">
-      <FieldPicture
-        field={field}
-        tiles={`/api/v1/questions/${question}/tiles/${number}`}
-        light={field.lights.includes(light) ? light : ""}
-      />
+      <Suspense fallback={<Loading what={t("the viewer")} />}>
+        <BlindField
+          field={field}
+          tiles={`/api/v1/questions/${question}/tiles/${number}`}
+          light={field.lights.includes(light) ? light : ""}
+        />
+      </Suspense>
       <div className={styles.fieldBar}>
         <IconButton
           icon={ChevronLeft}
@@ -67,48 +69,5 @@ export function BlindSlide({ question }: { question: string }) {
         )}
       </div>
     </div>
-  );
-}
-
-interface Props {
-  field: Schemas["BlindField"];
-  tiles: string;
-  light: string;
-}
-
-function FieldPicture({ field, tiles, light }: Props) {
-  const target = useRef<HTMLDivElement>(null);
-  const [attempt, setAttempt] = useState(0);
-  const [failed, setFailed] = useState<string>();
-  const shown = `${tiles} ${light} ${attempt}`;
-  useEffect(() => {
-    const [size] = field.levels;
-    if (!target.current || !size) return;
-    const map: FieldMap = new FieldMap(target.current, size, {
-      onClick: (point) => map.inspect({ ...point, width: null, height: null }),
-      // A tile that is missing must not pass for a part of the field with nothing in it.
-      onTileError: () => setFailed(shown),
-    });
-    map.showPictures([
-      tilesOf({ ...field, ...size }, (level, column, row) =>
-        withQuery(`${tiles}/${level}/${column}/${row}/`, { light }),
-      ),
-    ]);
-    return () => map.dispose();
-  }, [field, tiles, light, shown]);
-  return (
-    <>
-      <div
-        ref={target}
-        className={styles.field}
-        role="img"
-        aria-label={t("The field. Drag to move, and scroll or pinch to zoom.")}
-      />
-      {failed === shown && (
-        <Button icon={ImageOff} onClick={() => setAttempt(attempt + 1)}>
-          {t("The picture did not load. Try again")}
-        </Button>
-      )}
-    </>
   );
 }

@@ -1,6 +1,7 @@
 import { keepPreviousData, queryOptions, useQuery } from "@tanstack/react-query";
 import type { MethodResponse } from "openapi-fetch";
 import { allPages, answer, api, queryClient, type Schemas } from "../api/client";
+import { orRemembered } from "../api/remembered";
 import type { paths } from "../api/schema";
 import { sleep } from "../api/timing";
 
@@ -15,7 +16,7 @@ export const RECHECK_MS = 30_000;
 
 export const assaysQuery = queryOptions({
   queryKey: ["assays"],
-  queryFn: () => answer(api.GET("/api/v1/assays/")),
+  queryFn: () => orRemembered("assays", answer(api.GET("/api/v1/assays/"))),
   staleTime: Infinity,
   gcTime: Infinity,
 });
