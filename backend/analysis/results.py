@@ -9,8 +9,8 @@ from django.db import transaction
 from backend.analysis.models import Analysis, FieldState, Finding
 from backend.jobs.models import STOPPED, Queue
 from backend.jobs.queueing import JobKind, enqueue, retry
-from backend.registry.catalogue import deployed_model
 from backend.registry.models import Model
+from backend.registry.rollout import deployed_model
 from backend.slides.models import Field, Slide
 from hardware_agent.protocol.results import PAINTED_LIGHT, kept_score
 from hemolux.assays import get_assay, interface

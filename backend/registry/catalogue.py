@@ -1,4 +1,4 @@
-"""Registering models, and choosing the one that analyses a field."""
+"""Registering models, and reading which deployments stand."""
 
 from datetime import datetime
 from functools import cache, lru_cache
@@ -11,10 +11,10 @@ from django.db.models import QuerySet
 from backend.accounts.models import User
 from backend.core.durable import write_durably
 from backend.registry.models import Deployment, Model
-from backend.slides.models import Field
 from hemolux.assays import ASSAY_NAMES, get_assay
 from hemolux.errors import InputError
 from hemolux.formats.model_file import Model as ModelFile
+from hemolux.optics.capture import Optics
 
 # A site and one of its microscopes. With no microscope, the site; with neither, the installation.
 Place = tuple[UUID | None, UUID | None]
@@ -53,6 +53,18 @@ def register_model(model_file: ModelFile, *, user: User | None = None) -> tuple[
         )
 
 
+def import_model(content: bytes, *, user: User) -> tuple[Model, bool]:
+    """Register a file from elsewhere, once its settings and networks have been read."""
+    from hemolux.detect.graphs import require_loadable
+
+    model_file = ModelFile.from_bytes(content, name="The uploaded file")
+    # Any question about a model makes its assay read the parts that it needs.
+    get_assay(model_file.manifest.assay).misfit(model_file, Optics())
+    for graph in model_file.graphs.values():
+        require_loadable(graph)
+    return register_model(model_file, user=user)
+
+
 def register_starters() -> None:
     for assay_name in ASSAY_NAMES:
         starter_model(assay_name)
@@ -65,22 +77,6 @@ def starter_model(assay_name: str) -> Model:
         model.is_starter = True
         model.save(update_fields=["is_starter"])
     return model
-
-
-def deployed_model(field: Field) -> Model:
-    """The microscope's model, or else the site's, the installation's or the starter."""
-    session, slide = field.session, field.session.slide
-    deployments = standing().filter(model__assay=slide.assay)
-    if field.capture and field.capture["is_colour"]:
-        # No pattern applies to a photograph, and a real one is never left to a simulated model.
-        deployments = deployments.filter(model__pattern__isnull=True)
-        is_real = not (slide.simulated or field.capture["optics"]["simulated"])
-        if is_real and get_assay(slide.assay).needs_labels:
-            deployments = deployments.filter(model__card__simulated=False)
-    for site_id, microscope_id in places_of(slide.site_id, session.microscope_id):
-        if newest := deployments.filter(site=site_id, microscope=microscope_id).last():
-            return newest.model
-    return starter_model(slide.assay)
 
 
 def standing(at: datetime | None = None) -> QuerySet[Deployment]:

@@ -12,6 +12,7 @@ from backend.core.api import FiniteFloatField, validated
 from backend.microscopes.models import Microscope
 from backend.registry.freezing import draft, freeze
 from backend.registry.models import Dataset, Split
+from backend.registry.place_ids import KnowsOwnPlaces
 from backend.registry.selection import Criteria, LabelState, select
 from backend.slides.models import Slide
 from hemolux.assays import ASSAY_NAMES
@@ -92,9 +93,9 @@ class DatasetPreviewSerializer(serializers.Serializer[Any]):
     refusal = serializers.CharField(help_text="Why freezing would be refused, if it would")
 
 
-class DatasetSerializer(serializers.ModelSerializer[Dataset]):
+class DatasetSerializer(KnowsOwnPlaces, serializers.ModelSerializer[Dataset]):
     classes = serializers.ListField(child=serializers.CharField(), read_only=True)
-    criteria = serializers.DictField(read_only=True, help_text="As they were given")
+    criteria = serializers.SerializerMethodField()
     balance = BalanceSerializer(many=True, read_only=True)
     created_by = serializers.CharField(source="created_by.username", read_only=True)
 
@@ -104,6 +105,20 @@ class DatasetSerializer(serializers.ModelSerializer[Dataset]):
             *("id", "title", "assay", "classes", "sha256", "criteria", "light", "objective_na"),
             *("simulated", "balance", "created_by", "created_at"),
         ]
+
+    def get_criteria(self, dataset: Dataset) -> dict[str, Any]:
+        """As they were given, but with `slide_count` for `slides`. Others' ids read "another"."""
+
+        def shown(id: str) -> str:
+            return id if id in self.own_place_ids else "another"
+
+        criteria = dict(dataset.criteria)
+        slides, held_out = criteria.pop("slides"), criteria["held_out_microscope"]
+        return criteria | {
+            "slide_count": len(slides),
+            "held_out_microscope": held_out and shown(held_out),
+            **{name: [*map(shown, criteria[name])] for name in ("sites", "microscopes")},
+        }
 
 
 def dataset_id_field(**options: Any) -> serializers.PrimaryKeyRelatedField[Dataset]:

@@ -13,6 +13,7 @@ from backend.microscopes.models import Microscope
 from backend.registry.catalogue import standing
 from backend.registry.fit import fit_of
 from backend.registry.models import Deployment, Model, Rollback
+from backend.registry.rollout import Plan
 
 
 @transaction.atomic
@@ -57,4 +58,12 @@ def roll_back(
         raise ConflictError(f"{model.name} has no deployment there that you can withdraw.")
     rollback = Rollback.objects.create(model=model, reason=reason, created_by=user)
     rollback.deployments.set(withdrawn)
+    plan = Plan()
+    for microscope in microscopes or ():
+        wanted = plan.wanted(microscope, model.assay)
+        if wanted.deployment and wanted.model == model:
+            raise ConflictError(
+                f"{microscope.name} would still get {model.name} as a default. Roll it back "
+                "everywhere, or deploy another model to that microscope."
+            )
     return rollback

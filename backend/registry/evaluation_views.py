@@ -1,4 +1,3 @@
-from functools import cached_property
 from typing import Any
 
 import django_filters
@@ -7,7 +6,7 @@ from rest_framework import mixins, serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from backend.accounts.access import SignedInViewSet, require_role_somewhere, sites_of, user_of
+from backend.accounts.access import SignedInViewSet, require_role_somewhere
 from backend.accounts.models import Role
 from backend.core.api import Filters, validated
 from backend.core.schema import pydantic_field
@@ -15,6 +14,7 @@ from backend.jobs.models import JobState
 from backend.registry.dataset_jobs import job_site_id
 from backend.registry.dataset_views import dataset_id_field
 from backend.registry.models import Evaluation
+from backend.registry.place_ids import KnowsOwnPlaces
 from backend.registry.scoring import EvaluationResult, request_evaluation
 from backend.registry.serializers import model_id_field
 
@@ -27,7 +27,7 @@ class NewEvaluationSerializer(serializers.Serializer[Any]):
     baseline = model_id_field(allow_null=True, default=None, help_text="A version to compare with")
 
 
-class EvaluationSerializer(serializers.ModelSerializer[Evaluation]):
+class EvaluationSerializer(KnowsOwnPlaces, serializers.ModelSerializer[Evaluation]):
     dataset_title = serializers.CharField(source="dataset.title", read_only=True, allow_null=True)
     simulated = serializers.BooleanField(read_only=True)
     state = serializers.ChoiceField(JobState.choices, source="job.state", read_only=True)
@@ -43,18 +43,14 @@ class EvaluationSerializer(serializers.ModelSerializer[Evaluation]):
 
     def to_representation(self, instance: Evaluation) -> dict[str, Any]:
         """Scores belong to the installation, but slides and microscopes to their sites."""
-        data = super().to_representation(instance)
+        data, ours = super().to_representation(instance), self.own_place_ids
         for side in ("model", "baseline"):
             if card := (data["result"] or {}).get(side):
-                card["mistakes"] = [it for it in card["mistakes"] if it["site"] in self._site_ids]
+                card["mistakes"] = [it for it in card["mistakes"] if it["site"] in ours]
                 for group in card["groups"]:
-                    if group["site"] not in self._site_ids:
+                    if group["site"] not in ours:
                         group.update(id=None, site=None)
         return data
-
-    @cached_property
-    def _site_ids(self) -> set[str]:
-        return {str(site.id) for site in sites_of(user_of(self.context["request"]))}
 
 
 class EvaluationFilter(Filters):

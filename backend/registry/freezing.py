@@ -41,16 +41,16 @@ def draft(selection: Selection, criteria: Criteria) -> Draft:
     if not selection.fields:
         raise TrainingError(f"No chosen field is fully labelled for all of {', '.join(classes)}.")
 
-    labels, pixels = current_labels(selection.matching), _pixel_digests(selection)
+    labels, originals = current_labels(selection.matching), _checksums(selection)
     entries = [
-        _entry(field, training_labels(labels[field.id], assay, classes), pixels[field.id])
+        _entry(field, training_labels(labels[field.id], assay, classes), originals[field.id])
         for field in selection.fields
     ]
     signs = signs_of(assay, classes)
     assign_splits(entries, criteria, lambda entry: is_positive(entry, signs))
     content = [
-        _digest(pixels[entry.field_id], sorted(entry.labels, key=str), entry.measured, entry.split)
-        for entry in entries
+        _content_digest(field, entry, originals[field.id])
+        for field, entry in zip(selection.fields, entries, strict=True)
     ]
     dataset = Dataset(
         assay=assay.name,
@@ -84,7 +84,7 @@ def is_positive(entry: DatasetField, signs: set[str]) -> bool:
     return any(class_name in signs for class_name, *_ in entry.labels)
 
 
-def _entry(field: Field, labels: Sequence[Label], pixels: str) -> DatasetField:
+def _entry(field: Field, labels: Sequence[Label], originals: list[str]) -> DatasetField:
     session, slide = field.session, field.session.slide
     # One upload may hold many slides, which the `slide` column of its labels.csv tells apart.
     names = [
@@ -97,30 +97,25 @@ def _entry(field: Field, labels: Sequence[Label], pixels: str) -> DatasetField:
         labels=[astuple(label) for label in labels],
         measured=slide.measured,
         specimen=_tag(slide.id, field.source_slide),
-        links=[*links, _tag(pixels)],
+        links=[*links, _tag(originals)],
         day=session.created_at.date(),
         site_id=slide.site_id,
         microscope_id=session.microscope_id,
     )
 
 
-def _pixel_digests(selection: Selection) -> dict[UUID, str]:
-    """From the checksums of the originals, so that freezing reads no pixel."""
-    files = defaultdict(list)
+def _checksums(selection: Selection) -> dict[UUID, list[str]]:
+    """Of each field's originals. They stand for its pixels, so that freezing reads none."""
+    checksums = defaultdict(list)
     pairs = Field.files.through.objects.filter(field__in=selection.matching)
-    for field_id, sha256 in pairs.values_list("field", "file__sha256").iterator():
-        files[field_id].append(sha256)
-    return {
-        field.id: _digest(
-            sorted(files[field.id]),
-            # One file may hold many cut-out cells.
-            field.name,
-            field.declared,
-            description_of(field)["optics"],
-            field.calibration_id,
-        )
-        for field in selection.fields
-    }
+    for field_id, sha256 in pairs.values_list("field", "file__sha256").order_by("file__sha256"):
+        checksums[field_id].append(sha256)
+    return checksums
+
+
+def _content_digest(field: Field, entry: DatasetField, originals: list[str]) -> str:
+    pixels = originals, field.declared, description_of(field)["optics"], field.calibration_id
+    return _digest(pixels, sorted(entry.labels, key=str), entry.measured, entry.split)
 
 
 def _balance(split: str, entries: Sequence[DatasetField], signs: set[str]) -> dict[str, Any]:

@@ -7,12 +7,15 @@ from functools import partial
 from typing import Any
 from uuid import UUID
 
+from django.db.models import Q, QuerySet
+
 from backend.registry.freezing import is_positive, signs_of
 from backend.registry.models import Dataset, DatasetField, Model, Split, Training
 from backend.registry.splitting import linked_groups
 from backend.slides.captures import open_capture
 from backend.slides.models import Field
 from hemolux.assays import get_assay
+from hemolux.errors import TrainingError
 from hemolux.fields import Label, LabelledField
 from hemolux.learning.audit import AuditedSlide
 from hemolux.optics.capture import Capture
@@ -86,11 +89,54 @@ def unseen(
     *,
     seen_in: Collection[Split] = LEARNED_FROM,
 ) -> list[DatasetField]:
-    """Those that share no slide, patient or picture with what any of the models came from."""
-    datasets = {run.dataset_id for model in models for run in lineage(model)} - {None}
-    learned = DatasetField.objects.filter(dataset__in=datasets, split__in=seen_in)
+    """Those that share no slide, patient or picture with what any of the models came from.
+
+    A whole group goes if one field does: its patient code may have been given only since.
+    """
+    learned = DatasetField.objects.filter(dataset__in=_datasets_behind(models), split__in=seen_in)
     seen = {link for links in learned.values_list("links", flat=True).iterator() for link in links}
-    return [entry for entry in entries if seen.isdisjoint(entry.links)]
+    fresh = {
+        entry.id
+        for group in linked_groups(entries)
+        if all(seen.isdisjoint(entry.links) for entry in group)
+        for entry in group
+    }
+    return [entry for entry in entries if entry.id in fresh]
+
+
+def entries_to_learn(dataset: Dataset, start: Model | None) -> list[DatasetField]:
+    """Validation slides that `start` was trained on would flatter the threshold and calibration.
+
+    In this run they are training slides.
+    """
+    entries = entries_of(dataset, LEARNED_FROM)
+    if not start:
+        return entries
+    fresh = {entry.id for entry in unseen(entries, [start], seen_in=[Split.TRAIN])}
+    for entry in entries:
+        if entry.id not in fresh:
+            entry.split = Split.TRAIN
+    signs = signs_of(get_assay(dataset.assay), dataset.classes)
+    if not any(it.split == Split.VALIDATION and is_positive(it, signs) for it in entries):
+        raise TrainingError(
+            f"{start.name} was trained on every positive validation slide of this dataset, so "
+            "none is left to choose a threshold on. Freeze a dataset with newer slides."
+        )
+    return entries
+
+
+def _datasets_behind(models: Sequence[Model]) -> QuerySet[Dataset]:
+    """Cards count too, since a model may have been tuned elsewhere and brought back."""
+    known: set[Model] = set()
+    generation = set(models)
+    while generation:
+        known |= generation
+        by_run = Q(id__in=Training.objects.filter(model__in=generation).values("start_from"))
+        by_card = Q(sha256__in=[model.card["started_from"] for model in generation])
+        generation = set(Model.objects.filter(by_run | by_card)) - known
+    by_run = Q(id__in=Training.objects.filter(model__in=known).values("dataset"))
+    by_card = Q(sha256__in=[model.card["dataset_sha256"] for model in known])
+    return Dataset.objects.filter(by_run | by_card)
 
 
 def _open(field: Field, name: str) -> Capture:

@@ -1,20 +1,21 @@
 """What a model must show before it can be deployed."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from uuid import UUID
 
 from django.db import models, transaction
 
-from backend.accounts.models import User
+from backend.accounts.models import Site, User
 from backend.core.errors import ConflictError
 from backend.jobs.models import failure_of
 from backend.registry.catalogue import starter_model
 from backend.registry.frozen import lineage
-from backend.registry.models import Dataset, Evaluation, Model, Promotion
+from backend.registry.models import Dataset, Evaluation, Model, Promotion, Training
 from backend.registry.rollout import Plan
 from backend.registry.scoring import EvaluationResult, request_evaluation
 from hemolux.assays import get_assay
 
+FLAG_PREFIX = "Bias audit: "
 MIN_F1 = 0.5
 # Where findings are counted without a verdict on each.
 MIN_COUNTING_F1 = 0.85
@@ -45,15 +46,22 @@ def gate_dataset(model: Model) -> Dataset | None:
 
 
 def gate_checks(model: Model, dataset: Dataset | None) -> list[Check]:
-    evaluations = model.evaluations.filter(dataset=dataset).select_related("job")
-    by_baseline = {each.baseline_id: each for each in evaluations.order_by("created_at")}
-    return [
-        *([_audit_check(model)] if get_assay(model.assay).needs_labels else []),
-        *(
-            _scores_check(baseline, by_baseline.get(baseline.id if baseline else None))
-            for baseline in _baselines(model)
-        ),
-    ]
+    """What a model failed on the dataset of its own run stands, so that no easier one hides it."""
+    runs, baselines = lineage(model), _baselines(model)
+    checks = _scores_checks(model, dataset, baselines)
+    if runs and runs[0].dataset != dataset:
+        checks += [
+            replace(check, title=f"{check.title}, as first scored")
+            for check in _scores_checks(model, runs[0].dataset, baselines)
+            if check.state == CheckState.FAILED
+        ]
+    return [_audit_check(model, runs), *checks] if get_assay(model.assay).needs_labels else checks
+
+
+def audit_flags(model: Model) -> list[str]:
+    """From its card, which names those of its forebears too, wherever they were trained."""
+    limits: list[str] = model.card["limits"]
+    return [limit.removeprefix(FLAG_PREFIX) for limit in limits if limit.startswith(FLAG_PREFIX)]
 
 
 def run_checks(model: Model, dataset: Dataset | None, *, site_id: UUID) -> None:
@@ -85,24 +93,34 @@ def promote(
 
 
 def _baselines(model: Model) -> list[Model | None]:
-    """`None` for its own scores, and then each model in force anywhere, or else the starter."""
-    current = [deployment.model for deployment in Plan().in_force(model.assay)]
-    distinct = dict.fromkeys(current or [starter_model(model.assay)])
-    return [None, *(each for each in distinct if each != model)]
+    """`None` for its own scores, and then each model in force anywhere."""
+    in_force = Plan().in_force(model.assay)
+    current = [deployment.model for deployment in in_force]
+    with_default = {it.site_id for it in in_force if not it.microscope_id}
+    if None not in with_default and Site.objects.exclude(id__in=with_default).exists():
+        current.append(starter_model(model.assay))
+    return [None, *(each for each in dict.fromkeys(current) if each != model)]
 
 
-def _audit_check(model: Model) -> Check:
-    """A model keeps what its forebears learned, so their flags count too."""
-    title, runs = "Bias audit", lineage(model)
+def _audit_check(model: Model, runs: list[Training]) -> Check:
+    title = "Bias audit"
+    if flags := audit_flags(model):
+        return Check(title, CheckState.FAILED, " ".join(flags))
     if all(run.only_calibrates for run in runs):
         message = "It was not trained on this server, so its training data were not audited here."
         return Check(title, CheckState.FAILED, message)
     checks = [check for run in runs for check in run.audit or ()]
-    if flags := [check["message"] for check in checks if check["is_flagged"]]:
-        return Check(title, CheckState.FAILED, " ".join(dict.fromkeys(flags)))
     allowed = sum(check["has_run"] for check in checks)
     message = f"Nothing was flagged. Its data allowed {allowed} of {len(checks)} checks."
     return Check(title, CheckState.PASSED, message)
+
+
+def _scores_checks(
+    model: Model, dataset: Dataset | None, baselines: list[Model | None]
+) -> list[Check]:
+    evaluations = model.evaluations.filter(dataset=dataset).select_related("job")
+    by_baseline = {each.baseline_id: each for each in evaluations.order_by("created_at")}
+    return [_scores_check(each, by_baseline.get(each.id if each else None)) for each in baselines]
 
 
 def _scores_check(baseline: Model | None, evaluation: Evaluation | None) -> Check:
@@ -117,6 +135,8 @@ def _scores_check(baseline: Model | None, evaluation: Evaluation | None) -> Chec
     passes, message = _comparison(result) if baseline else _own_scores(result, evaluation.model)
     if evaluation.simulated:
         message += " The slides are simulated."
+        if not evaluation.model.card["simulated"]:
+            passes, message = False, f"{message} A model for real slides is judged on real ones."
     state = CheckState.PASSED if passes else CheckState.FAILED
     return Check(title, state, message, str(evaluation.id))
 

@@ -13,7 +13,8 @@ from backend.microscopes.models import Microscope
 from backend.registry.catalogue import Place, places_of, standing, starter_model
 from backend.registry.fit import fit_of
 from backend.registry.models import Acknowledgement, Deployment, Model, Rollback
-from hemolux.assays import ASSAY_NAMES
+from backend.slides.models import Field
+from hemolux.assays import ASSAY_NAMES, get_assay
 from hemolux.optics.pattern_mapping import MappedPattern
 
 logger = logging.getLogger(__name__)
@@ -66,6 +67,24 @@ class Plan:
 def wanted_models(microscope: Microscope) -> dict[str, Wanted]:
     plan = Plan()
     return {assay: plan.wanted(microscope, assay) for assay in ASSAY_NAMES}
+
+
+def deployed_model(field: Field) -> Model:
+    """The model that the field's microscope wants, among those that suit its kind of picture."""
+    session, slide = field.session, field.session.slide
+    deployments = standing().filter(model__assay=slide.assay)
+    if field.capture and field.capture["is_colour"]:
+        # No pattern applies to a photograph, and a real one is never left to a simulated model.
+        deployments = deployments.filter(model__pattern__isnull=True)
+        is_real = not (slide.simulated or field.capture["optics"]["simulated"])
+        if is_real and get_assay(slide.assay).needs_labels:
+            deployments = deployments.filter(model__card__simulated=False)
+    for site_id, microscope_id in places_of(slide.site_id, session.microscope_id):
+        here = deployments.filter(site=site_id, microscope=microscope_id)
+        for deployment in here.select_related("model").reverse():
+            if not (session.microscope and fit_of(deployment.model, session.microscope).refusal):
+                return deployment.model
+    return starter_model(slide.assay)
 
 
 def deployment_revision() -> Hashable:

@@ -17,6 +17,7 @@ from backend.slides.tiles import description_of
 from hemolux.assays import get_assay
 from hemolux.errors import InputError
 from hemolux.fields import JudgedField, LabelledField
+from hemolux.formats.model_file import CurvePoint, HeldOutScores
 from hemolux.formats.model_file import Model as ModelFile
 from hemolux.learning import scorecard
 from hemolux.learning.scorecard import Score
@@ -42,12 +43,6 @@ class Mistake(BaseModel):
     size_px: float | None
 
 
-class CurvePoint(BaseModel):
-    threshold: float
-    precision: float
-    recall: float
-
-
 class Scorecard(BaseModel):
     scores: dict[str, Score] = Field(description="With 95% intervals, from resampling slides")
     groups: list[GroupScores]
@@ -65,6 +60,11 @@ class EvaluationResult(BaseModel):
     model: Scorecard
     baseline: Scorecard | None
     differences: dict[str, Score] = Field(description="Model less baseline, resampled in pairs")
+
+    def for_card(self, *, simulated: bool) -> HeldOutScores:
+        """Without the ids and the mistakes, which belong to their sites."""
+        own = self.model.model_dump(include={"scores", "groups", "curve"})
+        return HeldOutScores(**own, slide_count=self.slide_count, simulated=simulated)
 
 
 @transaction.atomic

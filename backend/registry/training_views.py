@@ -1,3 +1,4 @@
+from itertools import count
 from typing import Any
 
 import django_filters
@@ -13,9 +14,11 @@ from backend.core.schema import pydantic_field
 from backend.jobs.serializers import JobSerializer
 from backend.registry.dataset_views import DatasetSerializer, dataset_id_field
 from backend.registry.models import Training
+from backend.registry.place_ids import KnowsOwnPlaces
 from backend.registry.serializers import model_id_field
 from backend.registry.training import request_training
 from hemolux.assays import ASSAY_NAMES, get_assay
+from hemolux.learning.audit import NOT_STATED
 from hemolux.optics.pattern import Pattern
 
 
@@ -47,7 +50,7 @@ class NewTrainingSerializer(serializers.Serializer[Any]):
         return {**attrs, "assay": name, "settings": settings}
 
 
-class AuditCheckSerializer(serializers.Serializer[Any]):
+class AuditCheckSerializer(KnowsOwnPlaces, serializers.Serializer[Any]):
     name = serializers.CharField()
     has_run = serializers.BooleanField(help_text="The design of the data allowed it")
     is_flagged = serializers.BooleanField()
@@ -57,6 +60,16 @@ class AuditCheckSerializer(serializers.Serializer[Any]):
         allow_null=True,
         help_text="Slides by day or by the id of a site or microscope, and then by status",
     )
+
+    def to_representation(self, instance: dict[str, Any]) -> dict[str, Any]:
+        data = super().to_representation(instance)
+        if data["table"] and (kind := data["name"]) in ("site", "microscope"):
+            others, shown = count(1), {*self.own_place_ids, NOT_STATED}
+            data["table"] = {
+                level if level in shown else f"other {kind} {next(others)}": slides
+                for level, slides in data["table"].items()
+            }
+        return data
 
 
 class TrainingSummarySerializer(serializers.ModelSerializer[Training]):

@@ -16,10 +16,9 @@ from backend.accounts.access import (
 from backend.accounts.models import Role
 from backend.core.api import OCTET_STREAM, BytesParser, body_bytes
 from backend.registry import serializers
-from backend.registry.catalogue import register_model
+from backend.registry.catalogue import import_model
 from backend.registry.models import Model
 from hemolux.assays import ASSAY_NAMES, get_assay
-from hemolux.formats.model_file import Model as ModelFile
 
 
 class AssayViewSet(viewsets.ViewSet):
@@ -45,8 +44,7 @@ class ModelViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, SignedInVie
     def create(self, request: Request) -> Response:
         """Upload a model file, as a model manager. It runs nowhere until it is deployed."""
         require_role_somewhere(self.user, Role.MODEL_MANAGER)
-        model_file = ModelFile.from_bytes(body_bytes(request), name="The uploaded file")
-        model, created = register_model(model_file, user=self.user)
+        model, created = import_model(body_bytes(request), user=self.user)
         return Response(self.get_serializer(model).data, status=201 if created else 200)
 
     @extend_schema(responses={(200, OCTET_STREAM): OpenApiTypes.BINARY})

@@ -14,7 +14,7 @@ from backend.analysis.results import request_analysis
 from backend.core.errors import ConflictError
 from backend.jobs.models import UNFINISHED, Job
 from backend.labels.versions import lock_slides
-from backend.registry.catalogue import deployed_model
+from backend.registry.rollout import deployed_model
 from backend.reports.drafts import counted_field_ids
 from backend.reports.listing import clashing_with, draft_of
 from backend.reports.models import Change, ChangeKind

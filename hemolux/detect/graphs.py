@@ -14,13 +14,20 @@ from threadpoolctl import ThreadpoolController
 from hemolux.errors import InputError
 
 MAX_THREADS = 8
+INPUT_NAME = "pixels"
 
 Piece = TypeVar("Piece")
 Outcome = TypeVar("Outcome")
 
 
 def run_graph(graph: bytes, batch: NDArray[np.float32]) -> NDArray[np.float32]:
-    return _session(graph).run(None, {"pixels": batch})[0]
+    return _session(graph).run(None, {INPUT_NAME: batch})[0]
+
+
+def require_loadable(graph: bytes) -> None:
+    """Refuse a graph that `run_graph` could not run, without running it."""
+    if [each.name for each in _session(graph).get_inputs()] != [INPUT_NAME]:
+        raise InputError("The model is damaged: its network does not take a picture.")
 
 
 def in_parallel(work: Callable[[Piece], Outcome], pieces: Sequence[Piece]) -> Iterator[Outcome]:
@@ -48,7 +55,11 @@ def _session(graph: bytes) -> onnxruntime.InferenceSession:
     options.log_severity_level = 3
     # Tiles come in many shapes, and a plan for each would hold on to memory.
     options.enable_mem_pattern = False
+    # A graph may name files that hold its weights. Below this path, there can be none.
+    options.add_session_config_entry(
+        "session.model_external_initializers_file_folder_path", os.devnull
+    )
     try:
         return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
     except Exception as error:  # ONNX Runtime's errors share no other base class.
-        raise InputError(f"The model's network cannot be loaded: {error}") from error
+        raise InputError(f"The model is damaged: its network cannot be loaded. {error}") from error

@@ -38,6 +38,38 @@ class SlideCalibration(BaseModel):
     simulated: bool
 
 
+class CardScore(BaseModel):
+    """With its 95% interval."""
+
+    value: float
+    low: float
+    high: float
+
+
+class CardGroup(BaseModel):
+    """One site or microscope. The file travels, so it does not say which."""
+
+    kind: str
+    slide_count: int
+    scores: dict[str, CardScore]
+
+
+class CurvePoint(BaseModel):
+    threshold: float
+    precision: float
+    recall: float
+
+
+class HeldOutScores(BaseModel):
+    """Measured at the model's threshold, on slides that had no part in its making."""
+
+    slide_count: int
+    simulated: bool
+    scores: dict[str, CardScore]
+    groups: list[CardGroup]
+    curve: list[CurvePoint]
+
+
 class Card(BaseModel):
     """Where a model came from and how far it can be trusted."""
 
@@ -49,6 +81,7 @@ class Card(BaseModel):
     command: str = ""
     split: str = Field("", description="How validation data were kept apart")
     scores: dict[str, float] = Field({}, description="Measured on the validation data")
+    test: HeldOutScores | None = None
     limits: list[str] = []
     simulated: bool = False
     hemolux_version: str = ""

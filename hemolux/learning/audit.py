@@ -20,6 +20,7 @@ SIGNIFICANCE = 0.01
 MIN_STRENGTH = 0.25
 SHUFFLES = 2000
 FIELDS_PER_SLIDE = 3
+NOT_STATED = "not stated"
 
 
 @dataclass(frozen=True)
@@ -53,7 +54,7 @@ def audit(slides: Sequence[AuditedSlide], on_progress: OnProgress = ignore_progr
 
 
 def _tracking(slides: Sequence[AuditedSlide], factor: str) -> Check:
-    levels = [str(getattr(slide, factor) or "not stated") for slide in slides]
+    levels = [str(getattr(slide, factor) or NOT_STATED) for slide in slides]
     level_names, level = np.unique(levels, return_inverse=True)
     status_names, status = np.unique([slide.status for slide in slides], return_inverse=True)
     counts = np.zeros((len(level_names), len(status_names)), int)
@@ -64,7 +65,7 @@ def _tracking(slides: Sequence[AuditedSlide], factor: str) -> Check:
     }
     if len(status_names) < 2:
         return Check(factor, False, False, "Every slide has the same status.", table)
-    if level_names.tolist() == ["not stated"]:
+    if level_names.tolist() == [NOT_STATED]:
         return Check(factor, False, False, f"No slide states its {factor}.", table)
     if len(level_names) < 2:
         return Check(factor, True, False, f"All slides share one {factor}.", table)

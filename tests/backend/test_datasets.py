@@ -92,7 +92,7 @@ def test_a_patient_a_slide_and_a_picture_stay_in_one_split(site, manager):
     together = [
         [labelled(manager, site, name) for name in ("first visit", "second visit")],
         [labelled(manager, site, name) for name in ("x-1", "X-1")],
-        [labelled(manager, site, name, image=copy) for name in ("original", "copy")],
+        [labelled(manager, site, it, [f"{it}.png,parasite,"], image=copy) for it in ("a", "copy")],
     ]
     Slide.objects.filter(id__in=together[0]).update(patient_code="P7")
     split_of = {str(it.field.session.slide_id): it.split for it in frozen(freeze(manager))}
@@ -162,3 +162,12 @@ def test_freezing_needs_the_role_and_takes_nothing_of_another_site(site, technic
     assert preview(outsider)["field_count"] == 0
     for criteria in ({"slides": slides}, {"sites": [site["id"]]}, {"microscopes": [new_id()]}):
         error_of(outsider.post("datasets/preview/", json={"assay": "thick", **criteria}), 404)
+
+
+def test_a_dataset_names_nothing_of_another_site(site, manager, outsider):
+    bench = manager.create("microscopes/", site=site["id"], name="Bench")["id"]
+    slides = [labelled(manager, site, name, microscope=bench) for name in "ABC"]
+    dataset = freeze(manager, sites=[site["id"]], microscopes=[bench], slides=slides)
+    assert (dataset["criteria"]["microscopes"], dataset["criteria"]["slide_count"]) == ([bench], 3)
+    theirs = outsider.get(f"datasets/{dataset['id']}/").text
+    assert not any(id in theirs for id in (site["id"], bench, *slides))

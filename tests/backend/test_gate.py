@@ -4,7 +4,11 @@ from dataclasses import replace
 
 import pytest
 
-from tests.support.service import error_of, member, run_jobs, upload_model
+from backend.registry.models import DatasetField, Evaluation
+from backend.slides.models import Slide
+from hemolux.assays import get_assay
+from hemolux.formats.model_file import Model
+from tests.support.service import OCTETS, add_model, error_of, member, run_jobs, upload_model
 from tests.support.smear_files import add_smears
 from tests.support.training import freeze, store_fields, train_instantly, trained
 
@@ -69,8 +73,66 @@ def test_a_confound_stops_a_model_and_those_made_from_it(site, manager, dataset,
     for model in (flagged["model"], tuned["model"]):
         refused = error_of(manager.post("promotions/", json={"model": model}), 409)
         assert "tracks the microscope" in refused["message"]
-    limits = manager.read(f"models/{flagged['model']}/")["card"]["limits"]
-    assert "tracks the microscope" in limits[-1]
+        assert "tracks the microscope" in manager.read(f"models/{model}/")["card"]["limits"][-1]
+
+
+def test_fine_tuning_does_not_wash_out_a_flag_from_another_server(manager, dataset, monkeypatch):
+    train_instantly(monkeypatch)
+    starter = Model.load(get_assay("thick").starter_path)
+    flagged = starter.with_card(limits=["Bias audit: It tracks the day."])
+    imported = manager.post("models/", content=flagged.to_bytes(), headers=OCTETS).json()
+    tuned = trained(manager, dataset, start_from=imported["id"])["model"]
+    refused = error_of(manager.post("promotions/", json={"model": tuned}), 409)
+    assert "Bias audit: It tracks the day." in refused["message"]
+
+
+def test_an_easier_dataset_hides_no_failure(site, manager, dataset, monkeypatch):
+    train_instantly(monkeypatch)
+    model = trained(manager, dataset)["model"]
+    first = Evaluation.objects.get(model=model, baseline=None)
+    first.result["model"]["scores"]["f1"]["value"] = 0.2
+    first.save()
+    slides = [slide["id"] for slide in add_smears(manager, site, range(20, 23))]
+    store_fields()
+    manager.create(f"models/{model}/gate/", dataset=freeze(manager, slides=slides)["id"])
+    run_jobs("evaluate_model")
+    assert states(manager, model) == ["passed", "passed", "passed", "failed"]
+    error_of(manager.post("promotions/", json={"model": model}), 409)
+
+
+def test_simulated_slides_pass_no_model_for_real_ones(site, manager):
+    add_smears(manager, site, range(3), optics={"simulated": True})
+    store_fields()
+    model = upload_model(manager, "For real slides")["id"]
+    manager.create(f"models/{model}/gate/", dataset=freeze(manager)["id"])
+    run_jobs("evaluate_model")
+    own = manager.read(f"models/{model}/gate/")["checks"][1]
+    assert (own["state"], "judged on real ones" in own["message"]) == ("failed", True)
+
+
+def test_the_starter_must_be_beaten_while_any_site_falls_back_on_it(site, manager):
+    weak, candidate = add_model(manager, "Weak"), upload_model(manager, "Candidate")
+    bench = manager.create("microscopes/", site=site["id"], name="Bench")
+    manager.create("deployments/", model=weak["id"], site=site["id"], microscope=bench["id"])
+    assert len(states(manager, candidate["id"])) == 4
+    manager.create("deployments/", model=weak["id"], site=site["id"])
+    assert len(states(manager, candidate["id"])) == 3
+
+
+def test_a_patient_code_given_later_keeps_that_patient_out_of_the_scores(
+    site, manager, dataset, monkeypatch
+):
+    train_instantly(monkeypatch)
+    model = trained(manager, dataset)["model"]
+    learned = DatasetField.objects.filter(split="train").first().field.session.slide_id
+    new = manager.create("microscopes/", site=site["id"], name="New")["id"]
+    second_visit, _ = add_smears(manager, site, [20, 21], microscope=new)
+    store_fields()
+    Slide.objects.filter(id__in=[learned, second_visit["id"]]).update(patient_code="P7")
+    later = freeze(manager, held_out_microscope=new)
+    evaluation = manager.create("evaluations/", dataset=later["id"], model=model)
+    run_jobs("evaluate_model")
+    assert manager.read(f"evaluations/{evaluation['id']}/")["result"]["seen_field_count"] == 2
 
 
 def test_an_imported_model_is_scored_here_and_still_needs_a_reason(manager, dataset):

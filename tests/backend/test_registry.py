@@ -1,5 +1,8 @@
 import numpy as np
+import onnx
 
+from hemolux.assays import get_assay
+from hemolux.formats.model_file import Model
 from hemolux.optics.capture import Light
 from hemolux.optics.pattern import Pattern
 from tests.support.service import (
@@ -26,12 +29,20 @@ def test_model_managers_upload_and_download_models(site, technician):
     error_of(technician.get(f"models/{model['id']}/file/"), 403)
 
 
-def test_damaged_or_foreign_model_is_refused(site):
+def test_damaged_or_foreign_model_is_refused(site, tmp_path, monkeypatch):
     manager = member(site, "model_manager")
+    [(name, graph)] = Model.load(get_assay("thick").starter_path).graphs.items()
+    # The file that this graph names is there, and must not be read.
+    monkeypatch.chdir(tmp_path)
+    onnx.save(onnx.load_from_string(graph), "apart.onnx", save_as_external_data=True)
+    apart = (tmp_path / "apart.onnx").read_bytes()
     for content, cause in [
         (b"", "not a Hemolux model"),
         (model_variant("Cut short")[:-100], "damaged"),
         (model_variant("Emptied", parameters={}), "damaged manifest"),
+        (model_variant("Bad graph", graphs={name: graph[:-999]}), "cannot be loaded"),
+        (model_variant("No graph", graphs={"other": graph}), "damaged"),
+        (model_variant("Weights apart", graphs={name: apart}), "External data"),
         (model_variant("Foreign", assay="sputum"), "no assay named 'sputum'"),
         (model_variant("Other classes", classes=["bacillus"]), "the thick assay lacks"),
     ]:

@@ -5,7 +5,9 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
+from backend.analysis.models import Analysis
 from backend.microscopes.models import Microscope
+from backend.registry import models as registry
 from backend.registry.fit import keeps_calibration
 from backend.registry.rollout import acknowledge, deployment_revision, wanted_models
 from hardware_agent.drivers.interfaces import Sensor
@@ -17,6 +19,7 @@ from hemolux.optics.capture import Optics
 from hemolux.optics.led_array import parse_led_array
 from hemolux.optics.pattern import Pattern
 from tests.support.api_client import new_id
+from tests.support.planted_slides import plant_slide, sign
 from tests.support.service import add_model, error_of, member, run_jobs, smear
 
 RINGS = "rings:1@0,8@0.3,8@0.6"
@@ -115,6 +118,43 @@ def test_optics_that_do_not_suit_are_refused(site, manager):
     model = add_model(manager, "For 100×", parameters=parameters | {"imaging": imaging})
     coarse = described(manager, site, "Coarse", pixel_size_um=0.65)
     assert "too coarse" in error_of(deploy(manager, model, coarse), 409)["message"]
+
+
+def test_the_server_passes_over_the_same_models_as_the_agent(site, manager):
+    parameters = Model.load(get_assay("thick").starter_path).manifest.parameters
+    imaging = parameters["imaging"] | {"pixel_size_um": 0.1}
+    model = add_model(manager, "For 100×", parameters=parameters | {"imaging": imaging})
+    coarse = described(manager, site, "Coarse", pixel_size_um=0.65)
+    deploy(manager, model, sites=[site["id"]])
+    slide = manager.upload(site, {"a.png": smear()}, microscope=str(coarse.id))
+    run_jobs("plan_session", "store_field")
+    [analysis] = manager.rows("analyses/", slide=slide["id"])
+    assert analysis["model"] == thick(manager, coarse)["wanted"]
+    assert analysis["model"]["is_starter"]
+
+
+def test_a_roll_back_that_a_default_would_undo_is_refused(site, manager):
+    bench, model = described(manager, site, "Bench"), add_model(manager, "Faulty")
+    deploy(manager, model, bench, sites=[site["id"]])
+    one = {"model": model["id"], "microscopes": [str(bench.id)]}
+    assert "as a default" in error_of(manager.post("rollbacks/", json=one), 409)["message"]
+    assert manager.rows("rollbacks/") == []
+    manager.create("rollbacks/", model=model["id"])
+    assert thick(manager, bench)["wanted"]["is_starter"]
+
+
+def test_a_roll_back_lists_signed_reports_first_even_if_analysed_again(site, manager):
+    model = add_model(manager, "Faulty")
+    deploy(manager, model, sites=[site["id"]])
+    faulty = registry.Model.objects.get(id=model["id"])
+    sign(manager, plant_slide(manager, site, "Signed", faulty, white_cell=2000))
+    Analysis.objects.update(is_current=False)
+    plant_slide(manager, site, "Provisional", faulty, white_cell=2000)
+    rollback = manager.create("rollbacks/", model=model["id"])
+    touched = manager.rows(f"rollbacks/{rollback['id']}/reports/")
+    assert [(row["accession_number"], row["signed"]) for row in touched] == [
+        *(("Signed", True), ("Provisional", False))
+    ]
 
 
 def test_a_sites_default_passes_over_a_microscope_that_cannot_run_it(site, manager, patterned):

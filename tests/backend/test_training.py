@@ -8,7 +8,7 @@ from backend.jobs.models import Job
 from backend.jobs.queueing import requeue
 from backend.jobs.running import Run
 from backend.registry.training import MAX_LOSSES, History
-from backend.slides.models import Session
+from backend.slides.models import Session, Slide
 from hemolux.assays import get_assay
 from hemolux.formats.model_file import Model
 from hemolux.progress import Progress
@@ -65,6 +65,10 @@ def test_a_run_never_sees_the_test_split_and_is_scored_on_it(manager, dataset, m
     recall = result["model"]["scores"]["recall"]
     assert result["field_count"] == 1
     assert recall["low"] < 0.8 < recall["value"] <= recall["high"]
+    exported = Model.from_bytes(manager.get(f"models/{model['id']}/file/").content)
+    test = exported.manifest.card.test.model_dump()
+    assert (test["scores"]["recall"], test["curve"]) == (recall, result["model"]["curve"])
+    assert test["groups"] == [{"kind": "site", "slide_count": 1, "scores": test["scores"]}]
 
 
 def test_the_mislabelling_test_runs_once_four_days_have_both_statuses(site, manager, monkeypatch):
@@ -103,7 +107,10 @@ def test_a_run_names_nothing_of_another_site(site, other_site, manager, monkeypa
     add_smears(manager, other_site, range(3))
     add_smears(manager, site, range(3, 6))
     store_fields()
-    assert trained(manager, freeze(manager))["job"]["site"] == site["id"]
+    training = trained(manager, freeze(manager))
+    assert training["job"]["site"] == site["id"]
+    by_site = member(site, "expert").read(f"trainings/{training['id']}/")["audit"][1]["table"]
+    assert by_site.keys() == {site["id"], "other site 1"}
     names = {field.open().name for field in calls[0][0]}
     named = {name for name in names if not name.startswith("field ")}
     assert names > named > set()
@@ -144,6 +151,55 @@ def test_calibration_takes_only_slides_that_the_network_never_learned(
     run_jobs("train_model")
     assert [it.name for it in given] == [it.name for it in calls[0][0] if it.split == "validation"]
     assert manager.read(f"trainings/{too_few['id']}/")["model"] not in (None, start)
+
+
+def test_a_calibration_gives_a_version_that_can_call_slides(site, manager):
+    add_smears(manager, site, range(5))
+    add_smears(manager, site, range(10, 23), is_positive=False)
+    store_fields()
+    Slide.objects.update(measured={"white_cells": 200})
+    start = add_model(manager, "Start")
+    training = trained(manager, freeze(manager), start_from=start["id"], only_calibrates=True)
+    assert training["job"]["state"] == "succeeded", training["job"]["reason"]
+    card = manager.read(f"models/{training['model']}/")["card"]
+    assert (card["started_from"], card["test"]["slide_count"]) == (start["sha256"], 4)
+    assert [card["calibration"][f"{it}_slides"] for it in ("negative", "positive")] == [10, 4]
+
+
+def test_fine_tuning_validates_on_no_slide_that_the_parent_was_trained_on(
+    site, manager, monkeypatch
+):
+    calls = train_instantly(monkeypatch)
+    add_smears(manager, site, range(10))
+    store_fields()
+    dataset = freeze(manager, validation_share=0.1, test_share=0.1)
+    parent = trained(manager, dataset)["model"]
+    wider = freeze(manager, validation_share=0.3, test_share=0.1)
+    assert wider["balance"][1]["slide_count"] == 3
+    trained(manager, wider, "Tuned", start_from=parent)
+    first, second = ({it.name for it in fields if it.split == "validation"} for fields, _ in calls)
+    assert (second, len(calls[1][0])) == (first, 9)
+
+    spent = trained(manager, freeze(manager, test_share=0.2), "Refused", start_from=parent)
+    assert "none is left to choose a threshold on" in spent["job"]["reason"]
+
+
+def test_a_study_with_a_held_out_microscope_is_scored_on_that_alone(site, manager, monkeypatch):
+    new = member(site, "admin").create("microscopes/", site=site["id"], name="New")["id"]
+    add_smears(manager, site, range(4))
+    add_smears(manager, site, [8, 9], microscope=new)
+    store_fields()
+    given = {}
+
+    def compare(self, fields, *settings, test_fields, **options):
+        given.update(learned={it.name for it in fields}, tested={it.name for it in test_fields})
+        return Study("Study", [], {}, [], {}, simulated=False)
+
+    monkeypatch.setattr(type(get_assay("thick")), "compare", compare)
+    manager.create("studies/", dataset=freeze(manager, held_out_microscope=new)["id"])
+    run_jobs("run_study")
+    assert given["tested"] == {"S-8/a.png", "S-9/a.png"}
+    assert len(given["learned"] - given["tested"]) == len(given["learned"]) == 3
 
 
 def test_a_curve_stays_bounded_and_is_taken_up_where_the_checkpoint_was(manager, dataset):

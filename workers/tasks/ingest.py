@@ -15,7 +15,7 @@ from backend.core.durable import make_folder
 from backend.jobs.models import Job
 from backend.jobs.running import Run
 from backend.labels.versions import import_labels
-from backend.registry.catalogue import deployed_model
+from backend.registry.rollout import deployed_model
 from backend.slides.captures import assemble_frames
 from backend.slides.ingest import PLAN_SESSION, STORE_FIELD, require_unchanged, store_when_ready
 from backend.slides.models import Field, File, Session, Slide

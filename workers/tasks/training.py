@@ -11,11 +11,12 @@ from backend.registry.frozen import (
     LEARNED_FROM,
     audited_slides,
     entries_of,
+    entries_to_learn,
     labelled_fields,
     regrouped_fields,
     unseen,
 )
-from backend.registry.gate import run_checks
+from backend.registry.gate import FLAG_PREFIX, audit_flags, run_checks
 from backend.registry.models import Dataset, DatasetField, Evaluation, Model, Split, Study, Training
 from backend.registry.scoring import evaluate
 from backend.registry.studies import StudyResult
@@ -43,10 +44,12 @@ def train_model(run: Run) -> None:
     finally:
         history.save()
 
-    # What is registered is what came back from the disk, and has run.
+    # What is registered is what came back from the file's bytes, and has run.
     run.report(Progress("Checking the model file", 0, 0))
-    model_file = ModelFile.load(keep_file(made))
-    result = evaluate(dataset, tests, model_file, None, on_progress=run.report)
+    loaded = ModelFile.from_bytes(made.to_bytes())
+    result = evaluate(dataset, tests, loaded, None, on_progress=run.report)
+    scored = loaded.with_card(test=result.for_card(simulated=not dataset or dataset.simulated))
+    model_file = ModelFile.load(keep_file(scored))
     with run.succeeding():
         model, _ = register_model(model_file, user=training.created_by)
         training.model, training.pattern = model, model.pattern
@@ -120,12 +123,12 @@ def _unseen_tests(dataset: Dataset | None, models: list[Model]) -> list[DatasetF
 
 def _make(training: Training, history: History) -> ModelFile:
     assay, start = get_assay(training.assay), training.start_from
-    site_id = training.job.site_id
-    entries = entries_of(training.dataset, LEARNED_FROM) if training.dataset else []
-    if start and training.only_calibrates:
-        entries = unseen(entries, [start], seen_in=[Split.TRAIN])
+    dataset, site_id = training.dataset, training.job.site_id
+    if dataset and start and training.only_calibrates:
+        entries = unseen(entries_of(dataset, LEARNED_FROM), [start], seen_in=[Split.TRAIN])
         fields = labelled_fields(entries, named_for_site=site_id)
         return assay.calibrate(read_file(start.path), fields, on_progress=history.report)
+    entries = entries_to_learn(dataset, start) if dataset else []
     make_folder(training.checkpoint_folder)
     return assay.train(
         labelled_fields(entries, named_for_site=site_id),
@@ -139,8 +142,10 @@ def _make(training: Training, history: History) -> ModelFile:
 def _with_provenance(model: ModelFile, training: Training) -> ModelFile:
     """The file may travel to another installation, so it carries the audit's flags."""
     card, dataset, start = model.manifest.card, training.dataset, training.start_from
-    flags = [f"Bias audit: {it['message']}" for it in training.audit or () if it["is_flagged"]]
-    limits = list(dict.fromkeys([*card.limits, *flags]))
+    flags = [it["message"] for it in training.audit or () if it["is_flagged"]]
+    # A model keeps what its forebears learned.
+    flags += audit_flags(start) if start else []
+    limits = list(dict.fromkeys([*card.limits, *(FLAG_PREFIX + flag for flag in flags)]))
     if start and training.only_calibrates:
         return model.with_card(title=training.title, limits=limits, started_from=start.sha256)
     if not dataset:

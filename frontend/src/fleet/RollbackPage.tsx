@@ -1,5 +1,5 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
-import { Clock, Signature } from "lucide-react";
+import { Clock, MapPin, Signature } from "lucide-react";
 import { useState } from "react";
 import { Link } from "wouter";
 import { Section } from "../models/Section";
@@ -22,12 +22,23 @@ export function RollbackPage({ id }: { id: string }) {
   const behind = fleet.filter(({ assays }) =>
     assays.some(({ running, wanted }) => running?.id === model.id && wanted.id !== model.id),
   );
+  const wanting = fleet.filter(({ assays }) => assays.some(({ wanted }) => wanted.id === model.id));
   return (
     <Page title={`Rolled back ${model.title}`} width="narrow">
       <p className="muted">
         <ModelLink model={model} /> was withdrawn {formatTime(created_at)} by {created_by}. Each
         place returns to the model that it had before. {reason}
       </p>
+      {wanting.length > 0 && (
+        <Notice
+          tone="caution"
+          icon={MapPin}
+          title={`Still deployed to: ${wanting.map(({ name }) => name).join(", ")}`}
+        >
+          A deployment that this roll-back did not withdraw gives it to them. Only an admin of the
+          installation can withdraw the default of every site.
+        </Notice>
+      )}
       {behind.length > 0 && (
         <Notice
           tone="caution"

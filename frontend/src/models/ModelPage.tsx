@@ -17,7 +17,7 @@ import { PatternFigure } from "./PatternFigure";
 import { gateQuery, modelQuery } from "./queries";
 import { Rollout } from "./Rollout";
 import { Section } from "./Section";
-import { TestScores } from "./TestScores";
+import { ClaimedScores, TestScores } from "./TestScores";
 
 export function ModelPage({ id }: { id: string }) {
   const query = useQuery(modelQuery(id));
@@ -75,6 +75,7 @@ export function ModelPage({ id }: { id: string }) {
         )}
       </div>
       {gate.data?.scores && <TestScores evaluationId={gate.data.scores} />}
+      {gate.data?.scores === null && model.card.test && <ClaimedScores test={model.card.test} />}
       {comparing && <Compare model={model} onClose={() => setComparing(false)} />}
     </Page>
   );

@@ -41,7 +41,14 @@ export function ScoreTable({ label, rows }: { label: string; rows: ScoreRow[] })
   );
 }
 
-export function GroupScores({ card, slides }: { card: Schemas["Scorecard"]; slides: number }) {
+interface GroupProps {
+  card: Pick<Schemas["Scorecard"], "scores"> & {
+    groups: (Schemas["CardGroup"] & { id?: string | null })[];
+  };
+  slides: number;
+}
+
+export function GroupScores({ card, slides }: GroupProps) {
   const placeName = usePlaceName();
   const groups = card.groups.map(({ kind, id, slide_count, scores }) => ({
     name: placeName(id ?? "") ?? `Another ${kind}`,

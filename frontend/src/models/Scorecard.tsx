@@ -54,8 +54,11 @@ export function Scorecard({ card, result }: { card: Card; result: Result }) {
   );
 }
 
-export function PrecisionRecall({ result: { model, baseline } }: { result: Result }) {
-  const line = ({ curve, scores: { recall, precision } }: Card): Line => ({
+type Curve = Pick<Card, "curve" | "scores">;
+
+export function PrecisionRecall({ result }: { result: { model: Curve; baseline?: Curve | null } }) {
+  const { model, baseline } = result;
+  const line = ({ curve, scores: { recall, precision } }: Curve): Line => ({
     points: curve.map((point) => [point.recall, point.precision]),
     dots: recall && precision ? [[recall.value, precision.value]] : [],
   });

@@ -34,13 +34,12 @@ function Slides({ check: { name, table } }: { check: Check }) {
   const placeName = usePlaceName();
   if (!table) return null;
   const statuses = Object.keys(Object.values(table)[0] ?? {});
-  const isId = (level: string) => name !== "day" && !level.includes(" ");
   return (
     <Table label={`Slides by ${name}`} columns={["Slides", ...statuses.map(heading)]}>
       {Object.entries(table).map(([level, counts]) => (
         <tr key={level}>
           <th scope="row">
-            {isId(level) ? (placeName(level) ?? `Another ${name}`) : heading(level)}
+            {placeName(level) ?? heading(level)}
           </th>
           {statuses.map((status) => (
             <td key={status}>{counts[status]}</td>

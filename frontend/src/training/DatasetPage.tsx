@@ -22,8 +22,8 @@ export function DatasetPage({ id }: { id: string }) {
   const dataset = query.data;
   if (!dataset) return <Unloaded what="the dataset" query={query} />;
 
-  const criteria = dataset.criteria as Criteria;
-  const { first_day: first, last_day: last, held_out_microscope: heldOut, slides } = criteria;
+  const criteria = dataset.criteria as Criteria & { slide_count: number };
+  const { first_day: first, last_day: last, held_out_microscope: heldOut } = criteria;
   const names = (ids: string[] = []) => ids.map((it) => placeName(it) ?? "another").join(", ");
   const actions = isManager && (
     <div className="row">
@@ -56,7 +56,7 @@ export function DatasetPage({ id }: { id: string }) {
           facts={[
             ["Sites", names(criteria.sites) || "Any"],
             ["Microscopes", names(criteria.microscopes) || "Any"],
-            ["Slides", slides?.length && count(slides.length, "chosen slide")],
+            ["Slides", criteria.slide_count && count(criteria.slide_count, "chosen slide")],
             ["Days", (first ?? last) ? `${first ?? "Any"} to ${last ?? "the freeze"}` : "Any"],
             ["Labels", LABEL_STATES[criteria.label_state ?? "complete"]],
             ["Each field", heading(dataset.light)],

@@ -99,6 +99,7 @@ class MalariaAssay(Assay):
         limit = "Calibration moved the threshold. The validation scores are at the one before."
         return self._with_threshold(model, threshold).with_card(
             calibration=slides.calibration(threshold),
+            test=None,
             limits=list(dict.fromkeys([*model.manifest.card.limits, limit])),
         )
 
