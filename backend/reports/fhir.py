@@ -123,6 +123,9 @@ def _observations(content: Any, call_loinc: str) -> list[Resource]:
                 "component": [interval] if line["interval"] else [],
             }
         )
+    if coverage := result["coverage"]:
+        code = _concept("result", "examined", coverage["name"])
+        observations.append({"id": "examined", "code": code, "valueInteger": coverage["examined"]})
     for number, species in enumerate(content["species"], 1):
         code = _concept("result", "species", _("Species"))
         observations.append({"id": f"species-{number}", "code": code, "valueString": species})

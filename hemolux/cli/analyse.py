@@ -1,5 +1,5 @@
 import sys
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -10,6 +10,7 @@ from hemolux.api import analyse, checked, exposures_of, load_model
 from hemolux.assays import get_assay
 from hemolux.cli.options import given, options_of, refuse_to_replace_data, require_writable
 from hemolux.cli.terminal import progress_bar, tell
+from hemolux.clinical.overlap import Cover, Ground, fingerprint
 from hemolux.clinical.result import Tally
 from hemolux.errors import InputError
 from hemolux.fields import Finding
@@ -21,6 +22,8 @@ from hemolux.progress import OnProgress, Progress
 
 EXIT_UNREADABLE = 1
 EXIT_ALL_UNSUITABLE = 3
+# Every pair of fields is compared, which is wasted on a large folder that can get no call.
+MOST_UNCALIBRATED_FIELDS = 100
 
 
 @click.command("analyse")
@@ -53,8 +56,11 @@ def command(
         tell(f"Error: {message}")
     outcomes = Counter(unreadable=len(plan.problems))
     classes: Counter[str] = Counter()
-    examined: dict[str, float] = defaultdict(float)
     real_fields = 0
+    is_worth_a_result = (
+        model.manifest.card.calibration or len(plan.fields) <= MOST_UNCALIBRATED_FIELDS
+    )
+    cover = Cover() if min_score is None and not cells and is_worth_a_result else None
 
     def rows(on_progress: OnProgress) -> Iterator[tuple[str, Finding | None]]:
         nonlocal real_fields
@@ -72,10 +78,14 @@ def command(
             for fault in analysis.faults:
                 tell(f"{field.name}: unsuitable: {fault.message}")
             classes.update(finding.class_name or "empty" for finding in analysis.findings)
-            for unit, amount in analysis.examined.items():
-                examined[unit] += amount
-            if analysis.suitable:
-                yield from ((field.name, finding) for finding in analysis.findings or [None])
+            if not analysis.suitable:
+                continue
+            if cover:
+                landmarks = fingerprint(capture) if len(plan.fields) > 1 else b""
+                ground = Ground(capture.width, capture.height, landmarks)
+                if repeated := cover.add(field.name, ground, analysis.findings, analysis.examined):
+                    tell(f"{field.name}: repeats {', '.join(repeated)}, and does not count.")
+            yield from ((field.name, finding) for finding in analysis.findings or [None])
 
     with (
         click.open_file(out or "-", "w", encoding="utf-8") as stream,
@@ -86,21 +96,19 @@ def command(
     tell(f"Fields: {_spell(+outcomes) or 'none'}.")
     if outcomes["analysed"]:
         tell(f"Findings: {_spell(classes) or 'none'}.")
-        if min_score is None and not cells:
-            _tell_result(model, classes, examined, simulated=not real_fields)
+        if cover:
+            _tell_result(model, cover, simulated=not real_fields)
     if outcomes["unreadable"] or not plan.fields:
         sys.exit(EXIT_UNREADABLE)
     if not outcomes["analysed"]:
         sys.exit(EXIT_ALL_UNSUITABLE)
 
 
-def _tell_result(
-    model: Model, classes: Counter[str], examined: dict[str, float], *, simulated: bool
-) -> None:
+def _tell_result(model: Model, cover: Cover, *, simulated: bool) -> None:
     manifest = model.manifest
     tally = Tally(
-        examined,
-        unreviewed=classes,
+        cover.examined,
+        unreviewed=cover.counts,
         model_classes=frozenset(manifest.classes),
         calibration=manifest.card.calibration_for(simulated_slide=simulated),
     )
@@ -109,6 +117,8 @@ def _tell_result(
     tell(f"As one slide, unreviewed{', simulated' * simulated}: {call}. {result.reason}")
     for line in result.lines:
         tell(f"{line}.")
+    for note in result.notes:
+        tell(str(note))
 
 
 def _spell(counts: Counter[str]) -> str:

@@ -17,7 +17,11 @@ WHITE_CELL = "white_cell"
 INFECTED = "infected"
 STAGES = ("ring", "trophozoite", "schizont", GAMETOCYTE)
 
+# A floor has a code of its own, so that no register or other system takes it for the density.
 _PER_UL = Message("parasites_per_ul", "Parasite density")
+_PER_UL_FLOOR = Message("parasites_per_ul_at_least", "Parasite density, at least")
+_PERCENT = Message("parasitaemia", "Parasitaemia")
+_PERCENT_FLOOR = Message("parasitaemia_at_least", "Parasitaemia, at least")
 
 
 class ThickRules(MalariaRules):
@@ -66,7 +70,8 @@ def thick_film(tally: Tally, rules: ThickRules) -> Film:
     if white_cells is None and WHITE_CELL in tally.model_classes:
         white_cells = tally.unreviewed.get(WHITE_CELL, 0) + tally.confirmed.get(WHITE_CELL, 0)
     return Film(
-        parasite_classes=(PARASITE, GAMETOCYTE),
+        # A label keeps its class when a slide's assay is corrected, and is a parasite on either.
+        parasite_classes=(PARASITE, INFECTED, *STAGES),
         cell_name=Message("white_cells", "White cells"),
         cells=None if white_cells is None else round(white_cells),
         cells_per_ul=tally.measured.get("white_cells_per_ul") or rules.white_cells_per_ul,
@@ -88,8 +93,9 @@ def thick_result(tally: Tally, rules: ThickRules) -> SlideResult:
         else:
             text = "{count:,.1f} × {per_ul:,.0f} assumed white cells per µL ÷ {cells:,} counted"
             basis = Message("by_assumed_white_cells", text, values)
-        classes = (PARASITE, WHITE_CELL)
-        lines.append(ResultLine(_PER_UL, density.value, "/uL", density.interval, basis, classes))
+        name = _PER_UL_FLOOR if parasites.candidates else _PER_UL
+        classes = (*film.asexual_classes, WHITE_CELL)
+        lines.append(ResultLine(name, density.value, "/uL", density.interval, basis, classes))
         if count >= rules.crowded_parasites_per_white_cell * film.cells:
             notes.append(Message("use_thin_film", "At this density, count on a thin film too."))
     red_cells_per_ul = tally.measured.get("red_cells_per_ul") or USUAL_RED_CELLS_PER_UL
@@ -106,7 +112,7 @@ def thick_result(tally: Tally, rules: ThickRules) -> SlideResult:
 
 def thin_film(tally: Tally, rules: ThinRules) -> Film:
     return Film(
-        parasite_classes=(INFECTED, *STAGES),
+        parasite_classes=(INFECTED, *STAGES, PARASITE),
         cell_name=Message("red_cells", "Red cells"),
         cells=round(tally.examined.get("cells", 0)),
         # False findings go with the number of cells, whatever the patient's own count is.
@@ -123,11 +129,13 @@ def thin_result(tally: Tally, rules: ThinRules) -> SlideResult:
         count, classes = min(parasites.count.value, film.cells), film.asexual_classes
         share = (parasites.count * (1 / film.cells)).capped(1)
         if not (reading.unreviewed and tally.calibration):
-            share = Estimate(share.value, *share_interval(round(count), film.cells))
+            most = min(count + parasites.candidates, film.cells)
+            low, high = (share_interval(round(each), film.cells) for each in (count, most))
+            share = Estimate(share.value, low[0], high[1])
         percent = share * 100
         text = "100 × {count:,.1f} infected ÷ {cells:,} red cells"
         basis = Message("by_red_cells", text, {"count": count, "cells": film.cells})
-        name = Message("parasitaemia", "Parasitaemia")
+        name = _PERCENT_FLOOR if parasites.candidates else _PERCENT
         lines.append(ResultLine(name, percent.value, "%", percent.interval, basis, classes))
 
         measured = tally.measured.get("red_cells_per_ul")
@@ -139,7 +147,8 @@ def thin_result(tally: Tally, rules: ThinRules) -> SlideResult:
             text = "{percent:.2f}% of {per_ul:,.0f} assumed red cells per µL"
             basis = Message("by_assumed_red_cells", text, values)
         density = share * values["per_ul"]
-        lines.append(ResultLine(_PER_UL, density.value, "/uL", density.interval, basis, classes))
+        name = _PER_UL_FLOOR if parasites.candidates else _PER_UL
+        lines.append(ResultLine(name, density.value, "/uL", density.interval, basis, classes))
     return reading.result(
         lines,
         cells_for_density=rules.red_cells_for_density,

@@ -1,6 +1,6 @@
 """The result for a malaria slide: the call, the density and its arithmetic."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -49,10 +49,14 @@ class Film:
 
 @dataclass(frozen=True)
 class Parasites:
-    """A number of asexual parasites, and how it was reached."""
+    """A number of asexual parasites, and how it was reached.
+
+    It is only a floor while it leaves out `candidates`, and its interval reaches up to them.
+    """
 
     count: Estimate
     basis: Message
+    candidates: int = 0
 
 
 @dataclass(frozen=True)
@@ -122,7 +126,8 @@ class Reading:
             text = "at least {count:,} confirmed" if unreviewed else "{count:,} confirmed"
             code = "at_least_confirmed" if unreviewed else "only_confirmed"
             basis = Message(code, text, {"count": confirmed})
-            return Parasites(Estimate.of_count(confirmed), basis)
+            most = Estimate.of_count(confirmed + unreviewed).high
+            return Parasites(replace(Estimate.of_count(confirmed), high=most), basis, unreviewed)
         # The unreviewed findings stand for their share of the blood, and of its false findings.
         share = unreviewed / (self.unreviewed + self.confirmed + self.rejected)
         expected = ExpectedFindings(tally.calibration, share * self.film.volume_ul)
@@ -156,12 +161,16 @@ class Reading:
         severe_percent = self.rules.severe_percent
         percent = parasites.count.value * percent_per_parasite if parasites else 0
         at_face_value = (self.confirmed + self.unreviewed) * percent_per_parasite
+        if call == Call.NEGATIVE:
+            notes = (*notes, _ONE_FILM)
+        if parasites and parasites.candidates:
+            notes = (*notes, _FLOOR)
         return SlideResult(
             call,
             reason,
             lines=(*density_lines, *self._other_lines(call, parasites)),
             coverage=None if film.cells is None else Coverage(film.cell_name, film.cells, needed),
-            notes=(*notes, _ONE_FILM) if call == Call.NEGATIVE else notes,
+            notes=notes,
             asks=asks,
             is_severe=percent >= severe_percent,
             urgency=max(percent, at_face_value) / severe_percent,
@@ -190,6 +199,9 @@ class Reading:
         return lines
 
 
+_FLOOR = Message(
+    "density_is_floor", "The density leaves out the unreviewed candidates, and may be far higher."
+)
 _ONE_FILM = Message(
     "repeat_film",
     "One negative film does not exclude malaria. If in doubt, repeat it in 12 to 24 hours.",

@@ -5,13 +5,16 @@ change when the camera turns.
 """
 
 import math
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import ndimage
 
+from hemolux.fields import Finding
 from hemolux.optics.capture import Capture
 from hemolux.optics.overview import overview
 
@@ -80,6 +83,33 @@ def find_overlaps(field: Ground, others: Sequence[Ground]) -> dict[int, Overlap]
         if overlap := _by_image(field, other) or _by_stage(field, other):
             found[index] = overlap
     return found
+
+
+class Cover:
+    """A slide's findings and amounts examined, as its fields are added one by one."""
+
+    def __init__(self) -> None:
+        self.counts: Counter[str] = Counter()
+        self.examined: dict[str, float] = defaultdict(float)
+        self._names: list[str] = []
+        self._grounds: list[Ground] = []
+
+    def add(
+        self, name: str, ground: Ground, findings: Sequence[Finding], examined: Mapping[str, float]
+    ) -> list[str]:
+        """Count what lies on new ground. A repeat adds nothing, and names the fields it repeats."""
+        found = find_overlaps(ground, self._grounds)
+        overlaps = list(found.values())
+        share = new_share(overlaps, width=ground.width, height=ground.height)
+        if share < MIN_NEW_SHARE:
+            return [self._names[index] for index in found]
+        new = is_new(overlaps, [each.x for each in findings], [each.y for each in findings])
+        self.counts.update(each.class_name for each in compress(findings, new))
+        for unit, amount in examined.items():
+            self.examined[unit] += amount * share
+        self._names.append(name)
+        self._grounds.append(ground)
+        return []
 
 
 def fingerprint(capture: Capture) -> bytes:

@@ -46,7 +46,10 @@ def test_a_signed_slide_is_corrected_by_an_expert_and_then_amended(technician, e
     sign(expert, slide)
     error_of(correct(technician, slide, accession_number="B-2"), 403)
     assert correct(expert, slide, accession_number="B-2").json()["result"]["is_outdated"]
+    path = f"slides/{slide['id']}/report/fhir/"
+    assert "may be another patient's" in expert.read(path)["conclusion"]
     sign(expert, slide, amendment_reason="Wrong number.")
+    assert "another patient" not in expert.read(path)["conclusion"]
     numbers = [row["content"]["accession_number"] for row in reports_of(expert, slide)["signed"]]
     assert numbers == ["B-2", "A-1"]
 

@@ -49,6 +49,7 @@ def test_fhir_is_partial_then_final_then_amended(expert, positive):
     assert call["interpretation"][0]["coding"][0]["code"] == "POS"
     assert (density["valueQuantity"]["value"], density["valueQuantity"]["code"]) == (5634, "/uL")
     assert "loinc" not in str(density["code"])
+    assert contained["#examined"].valueInteger == 213
     assert "not a certified medical device" in report.conclusion
     sign(expert, positive, amendment_reason="A comment is added.", comment="Rings.")
     assert read().status == "amended"

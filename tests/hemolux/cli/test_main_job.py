@@ -57,6 +57,16 @@ def test_findings_import_as_labels_and_an_empty_field_is_said_to_be_empty(folder
     }
 
 
+def test_a_field_taken_twice_counts_once_in_the_slides_result(tmp_path):
+    rgb, _ = draw_smear(1, height=800, width=800)
+    Image.fromarray(rgb).save(tmp_path / "a.png")
+    Image.fromarray(np.rot90(rgb, 2)).save(tmp_path / "b.png")
+    once, twice = (run("analyse", "thick", path) for path in (tmp_path / "a.png", tmp_path))
+    assert "b.png: repeats a.png" in twice.stderr
+    assert len(rows_of(twice)) > len(rows_of(once)) > 0
+    assert twice.stderr.partition("As one slide")[2] == once.stderr.partition("As one slide")[2]
+
+
 def test_a_bad_file_is_named_and_the_others_are_still_analysed(folder, tmp_path):
     (tmp_path / "cut.png").write_bytes((folder / "1.png").read_bytes()[:5000])
     result = run("analyse", "thick", tmp_path / "cut.png", folder / "2.png")

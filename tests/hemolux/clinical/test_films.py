@@ -137,6 +137,29 @@ def test_only_unreviewed_findings_are_corrected():
     assert reviewed["parasites_counted"].value == 83
 
 
+def test_a_review_that_stops_early_gives_a_floor_and_no_density():
+    result = thick(confirmed=1, unreviewed=499, white_cells=200)
+    floor = lines(result)["parasites_per_ul_at_least"]
+    assert "parasites_per_ul" not in lines(result)
+    assert floor.value == 40
+    assert floor.interval[1] > 500 * 40
+    assert "may be far higher" in str(result.notes[0])
+    found = lines(thin(5000, confirmed={"ring": 1}, unreviewed={"ring": 599}))
+    assert not found.keys() & {"parasitaemia", "parasites_per_ul"}
+    assert found["parasitaemia_at_least"].interval[1] > 12
+
+
+@pytest.mark.parametrize(("assay", "name"), [("thick", "ring"), ("thin", "parasite")])
+def test_a_parasite_confirmed_under_the_other_films_name_is_no_negative(assay, name):
+    tally = Tally(
+        {"cells": 300_000},
+        confirmed={name: 1},
+        measured={"white_cells": 2000},
+        is_read_by_expert=True,
+    )
+    assert get_assay(assay).summarise(tally).call == Call.POSITIVE
+
+
 def test_a_simulated_calibration_calls_no_real_slide():
     card = Card(title="", data="", calibration=CALIBRATION)
     assert card.calibration_for(simulated_slide=True) == CALIBRATION
