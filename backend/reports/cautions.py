@@ -2,7 +2,7 @@
 
 from django.utils.translation import gettext as _
 
-from backend.reports.listing import clashing_with
+from backend.reports.listing import clashing_with, sharing_images_with
 from backend.reports.models import Report
 from backend.slides.models import Field
 
@@ -23,6 +23,10 @@ def cautions(report: Report) -> list[str]:
         (
             not is_signed and clashing_with(slide).exists(),
             _("Another slide has the same accession number."),
+        ),
+        (
+            not is_signed and sharing_images_with(slide).exists(),
+            _("Another slide has the very same image. One may be of another patient."),
         ),
         (report.content["simulated"], _("This slide is simulated, and is of no patient.")),
     ]

@@ -4,10 +4,25 @@ A summary carries a stamp of all that went into it. The database works the stamp
 read, so no writer has to remember to bring a summary up to date.
 """
 
+from datetime import timedelta
 from typing import Any
+from uuid import UUID
 
-from django.db.models import Exists, F, Func, OuterRef, Q, QuerySet, Subquery, TextField, Value
+from django.core.cache import cache
+from django.db.models import (
+    Count,
+    Exists,
+    F,
+    Func,
+    OuterRef,
+    Q,
+    QuerySet,
+    Subquery,
+    TextField,
+    Value,
+)
 from django.db.models.functions import JSONArray, Upper
+from django.utils import timezone
 
 from backend.analysis.models import Analysis, FieldState
 from backend.analysis.states import slides_with_state
@@ -15,10 +30,12 @@ from backend.jobs.models import UNFINISHED, Job
 from backend.labels.models import Label
 from backend.microscopes.models import Calibration
 from backend.reports.drafts import Draft, drafts_of
-from backend.reports.models import Change, ChangeKind, Report, SiteRules, Summary
+from backend.reports.models import Change, ChangeKind, Report, ReportStatus, SiteRules, Summary
 from backend.slides.models import AWAITED, Field, File, Session, Slide
 
 _SLIDES_AT_ONCE = 25
+_RECENT = timedelta(days=7)
+_WHOLE_CHECK_SECONDS = 600
 
 
 def slides_in_full() -> QuerySet[Any]:
@@ -36,6 +53,23 @@ def clashing_with(slide: Slide) -> QuerySet[Slide]:
         return Slide.objects.none()
     others = _same_number(slide.site_id, Value(slide.accession_number), slide.id)
     return others.order_by("created_at")
+
+
+def sharing_images_with(slide: Slide) -> QuerySet[Slide]:
+    """The site's other slides with the very same image, as when the last patient's is sent again.
+
+    A field of several files is passed over, since every patient may share its darks and flats.
+    """
+    if slide.withdrawn_at:
+        return Slide.objects.none()
+    fields = Field.objects.filter(session__slide=slide).alias(file_count=Count("files"))
+    images = File.objects.filter(fields__in=fields.filter(file_count=1).values("id"))
+    copies = File.objects.filter(sha256__in=images.values("sha256"))
+    return (
+        Slide.objects.filter(id__in=copies.values("session__slide"))
+        .filter(~Q(id=slide.id), site=slide.site_id, withdrawn_at=None)
+        .order_by("created_at")
+    )
 
 
 def _same_number(site: Any, number: Any, id: Any) -> QuerySet[Slide]:
@@ -67,6 +101,18 @@ def refresh_summaries(slides: QuerySet[Slide]) -> None:
             unique_fields=["slide"],
             update_fields=[column.name for column in Summary._meta.fields[1:]],
         )
+
+
+def possibly_waiting(slides: QuerySet[Slide], user_id: UUID) -> QuerySet[Slide]:
+    """Those to check for a queue. Old signed slides seldom change, and are checked seldom."""
+    if cache.add(f"whole-queue-checked:{user_id}", True, _WHOLE_CHECK_SECONDS):
+        return slides
+    settled = Q(
+        summary__status__in=[ReportStatus.SIGNED, ReportStatus.AMENDED],
+        summary__is_outdated=False,
+        created_at__lt=timezone.now() - _RECENT,
+    )
+    return slides.exclude(settled)
 
 
 def in_register(slides: QuerySet[Slide]) -> QuerySet[Slide]:

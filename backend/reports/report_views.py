@@ -21,7 +21,7 @@ from backend.reports import corrections, serializers, signing
 from backend.reports.counting import Cell
 from backend.reports.fhir import diagnostic_report
 from backend.reports.inputs import ValuesSerializer, checked_values, inputs_of
-from backend.reports.listing import clashing_with, draft_of
+from backend.reports.listing import clashing_with, draft_of, sharing_images_with
 from backend.reports.models import Report
 from backend.slides.models import Slide
 from hemolux.assays import get_assay
@@ -61,6 +61,7 @@ class ReportViewSet(ScopedViewSet[Slide]):
             "is_outdated": draft.is_outdated,
             "measurements": inputs_of(get_assay(slide.assay).measurements, draft.measured),
             "clashes": clashing_with(slide),
+            "same_images": sharing_images_with(slide),
             "changes": slide.changes.select_related("author").order_by("-created_at"),
         }
         return Response(serializers.SlideReportsSerializer(reports).data)

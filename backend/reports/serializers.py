@@ -119,7 +119,7 @@ class ChangeSerializer(serializers.ModelSerializer[Change]):
         ]
 
 
-class NamesakeSerializer(serializers.ModelSerializer[Slide]):
+class OtherSlideSerializer(serializers.ModelSerializer[Slide]):
     class Meta:
         model = Slide
         fields = read_only_fields = ["id", "accession_number", "assay", "created_at"]
@@ -132,7 +132,8 @@ class SlideReportsSerializer(serializers.Serializer[Any]):
     signed = ReportSerializer(many=True, help_text="Newest first")
     is_outdated = serializers.BooleanField(help_text="It now gives another result than is signed")
     measurements = InputSerializer(many=True)
-    clashes = NamesakeSerializer(many=True)
+    clashes = OtherSlideSerializer(many=True)
+    same_images = OtherSlideSerializer(many=True, help_text="Slides with one of its very images")
     changes = ChangeSerializer(many=True)
 
 

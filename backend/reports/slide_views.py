@@ -25,7 +25,7 @@ from backend.core.errors import IdTakenError
 from backend.core.records import create_once
 from backend.labels.models import Completion
 from backend.reports import corrections, serializers
-from backend.reports.listing import refresh_summaries, slides_in_full
+from backend.reports.listing import possibly_waiting, refresh_summaries, slides_in_full
 from backend.reports.models import Report, ReportStatus
 from backend.reports.serializers import NewSlideSerializer, SlideSerializer
 from backend.slides.models import Slide
@@ -174,10 +174,9 @@ class QueueViewSet(_SlideListViewSet):
         analysed = Analysis.objects.filter(
             field__session__slide=OuterRef("id"), is_current=True, outcome=FieldState.ANALYSED
         )
-        slides = super().filter_queryset(
-            Slide.objects.filter(site__in=sites_of(self.user, Role.EXPERT), withdrawn_at=None)
-        )
-        refresh_summaries(slides)
+        own = Slide.objects.filter(site__in=sites_of(self.user, Role.EXPERT), withdrawn_at=None)
+        refresh_summaries(possibly_waiting(own, self.user.id))
+        slides = super().filter_queryset(own)
         unsigned = Q(summary__status=ReportStatus.PROVISIONAL) & Exists(analysed)
         suspect = Q(summary__call__in=[Call.POSITIVE, Call.LOW, Call.HIGH, Call.NEEDS_REVIEW])
         return (

@@ -83,7 +83,9 @@ class File(Record):
     position = models.PositiveIntegerField()
     name = models.TextField(help_text="The user's name for it, relative to the folder")
     size_bytes = models.PositiveBigIntegerField()
-    sha256 = models.CharField(max_length=64, help_text="As declared, before any chunk was sent")
+    sha256 = models.CharField(
+        max_length=64, db_index=True, help_text="As declared, before any chunk was sent"
+    )
     received_bytes = models.PositiveBigIntegerField(default=0)
     guides_plan = models.BooleanField(help_text="Fields cannot be planned until it has arrived")
     ignored = models.BooleanField(default=False)

@@ -106,7 +106,9 @@ class Migration(migrations.Migration):
                 (
                     "sha256",
                     models.CharField(
-                        help_text="As declared, before any chunk was sent", max_length=64
+                        db_index=True,
+                        help_text="As declared, before any chunk was sent",
+                        max_length=64,
                     ),
                 ),
                 ("received_bytes", models.PositiveBigIntegerField(default=0)),

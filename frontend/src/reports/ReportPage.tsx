@@ -17,6 +17,7 @@ import { NumberForm } from "./NumberForm";
 import { type Report, type Reports, reportsQuery, versionOf } from "./queries";
 import styles from "./Reports.module.css";
 import { ReportView } from "./ReportView";
+import { SameImages } from "./SameImages";
 import { SignDialog } from "./SignDialog";
 import { SlideRecord } from "./SlideRecord";
 
@@ -26,7 +27,7 @@ export function ReportPage({ id }: { id: string }) {
   if (!slide.data) return <Unloaded what={t("the slide")} query={slide} />;
   if (!reports.data) return <Unloaded what={t("the report")} query={reports} />;
 
-  const { signed, provisional, is_outdated, clashes } = reports.data;
+  const { signed, provisional, is_outdated, clashes, same_images } = reports.data;
   const [newest, ...replaced] = signed;
   return (
     <Page
@@ -37,6 +38,7 @@ export function ReportPage({ id }: { id: string }) {
         <Notice tone="danger" icon={Ban} title={t("This slide has been withdrawn")} />
       )}
       <Clashes slide={slide.data} clashes={clashes} />
+      <SameImages slides={same_images} />
       {is_outdated && (
         <Notice tone="caution" icon={History} title={t("Changed since signed")}>
           {t("The signed report stands until an expert amends it.")}

@@ -7,6 +7,7 @@ import { Clashes } from "./Clashes";
 import { Coverage } from "./Coverage";
 import { LeftOut } from "./LeftOut";
 import { reportsQuery } from "./queries";
+import { SameImages } from "./SameImages";
 
 /** What a technician needs while the patient is still there: the result, and what it lacks. */
 export function ResultStrip({ slide }: { slide: Slide }) {
@@ -46,6 +47,7 @@ export function ResultStrip({ slide }: { slide: Slide }) {
       )}
       {!signed && slide.result && <Coverage report={shown} />}
       <Clashes slide={slide} clashes={reports.clashes} />
+      <SameImages slides={reports.same_images} />
       <LeftOut fields={reports.provisional.content.left_out.filter(({ id }) => judged.has(id))} />
     </>
   );

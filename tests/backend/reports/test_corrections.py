@@ -83,3 +83,18 @@ def test_findings_of_the_wrong_assay_stop_counting_at_once(technician, site):
     run_jobs()
     [field] = technician.rows("fields/")
     assert technician.read(f"models/{field['analysis']['model']['id']}/")["assay"] == "thin"
+
+
+def test_a_photo_sent_for_two_patients_is_pointed_out_on_both(technician, site):
+    first = technician.upload(site, {"a.png": smear(0)})
+    second = technician.upload(site, {"b.png": smear(1), "c.png": smear(0)}, accession_number="A-2")
+    apart = technician.upload(site, {"a.png": smear(2)}, accession_number="A-3")
+    run_jobs()
+
+    def named(slide):
+        return [other["accession_number"] for other in reports_of(technician, slide)["same_images"]]
+
+    assert (named(first), named(second), named(apart)) == (["A-2"], [first["accession_number"]], [])
+    assert "very same image" in technician.read(f"slides/{second['id']}/report/fhir/")["conclusion"]
+    correct(technician, second, withdrawn=True)
+    assert named(first) == []
