@@ -7,7 +7,7 @@ import click
 BENCHMARKS = (
     *("scan", "thick_photos", "thin_photos", "light", "recipe", "transfer", "memory"),
     *("fpm", "dpc", "holograms", "agent", "annotation", "queueing", "audit", "cohort"),
-    *("platelet_counts", "platelet_speed"),
+    *("platelet_counts", "platelet_speed", "spectral_accuracy", "spectral_speed"),
 )
 
 

@@ -27,6 +27,7 @@ _SLIDES = {
     ),
     "SIM-thin-healthy": ("thin", {"seed": 902, "slides": 1, "size_px": 320, "infected_share": 0}),
     "SIM-thick": ("thick", {"seed": 903, "slides": 3, "size_px": 384}),
+    "SIM-unstained": ("spectral", {"seed": 905, "slides": 2, "infected_share": 0.08}),
     "SIM-platelets": (
         "platelets",
         {"seed": 904, "slides": 1, "fields_per_slide": 4, "size_px": 768, "platelets_per_ul": 1e5},

@@ -17,6 +17,7 @@ class AssaySerializer(serializers.Serializer[Any]):
     )
     is_quantitative = serializers.BooleanField(help_text="Its result is a count against a range")
     needs_labels = serializers.BooleanField(help_text="If not, it trains on its own simulator")
+    explores = serializers.BooleanField(help_text="Its fields have spectra to explore")
     asked_optics = serializers.ListField(
         child=serializers.CharField(), help_text="Those that change its result"
     )

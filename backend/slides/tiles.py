@@ -13,6 +13,7 @@ from PIL import Image
 
 from backend.slides.models import Field
 from hemolux.formats.ome_zarr import describe_stored, open_stored
+from hemolux.optics.bands import are_bands, clearest_band
 from hemolux.optics.capture import Capture
 
 TILE_PIXELS = 512
@@ -44,6 +45,8 @@ def open_smallest(path: Path) -> Capture:
 def bright_frame(path: Path) -> int:
     """The greenest frame lit along the axis or, where no angle is stated, the brightest."""
     capture = open_smallest(path)
+    if are_bands(capture.lights):
+        return clearest_band(capture.lights)
     ranked = [
         (
             round(math.hypot(light.na_x, light.na_y), 2),

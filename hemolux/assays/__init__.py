@@ -14,6 +14,7 @@ _ASSAYS = {
     "thick": ("hemolux.assays.malaria.thick", "ThickAssay"),
     "thin": ("hemolux.assays.malaria.thin", "ThinAssay"),
     "platelets": ("hemolux.assays.platelets.assay", "PlateletAssay"),
+    "spectral": ("hemolux.assays.spectral.assay", "SpectralAssay"),
 }
 ASSAY_NAMES = tuple(_ASSAYS)
 

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import BaseModel, ConfigDict, Field
 
+from hemolux.assays.exploration import Exploration
 from hemolux.clinical.result import SlideResult, Tally
 from hemolux.errors import InputError, UnsuitableError
 from hemolux.fields import Finding, JudgedField, LabelledField
@@ -124,6 +125,8 @@ class Assay(ABC):
     is_quantitative: ClassVar[bool] = False
     # Optics that change its result, which an upload form therefore offers.
     asked_optics: ClassVar[tuple[str, ...]] = ("pixel_size_um",)
+    # Its cells have spectra, which `explore` gives.
+    explores: ClassVar[bool] = False
     settings: ClassVar[type[TrainingSettings]]
     simulation_settings: ClassVar[type[SimulationSettings]]
     study_settings: ClassVar[type[StudySettings]] = StudySettings
@@ -201,6 +204,12 @@ class Assay(ABC):
     def simulated_tests(self, model: Model) -> Sequence[LabelledField]:
         """Unless it `needs_labels`: fields for the model's optics that no training draws."""
         raise InputError(f"A {self.name} model is scored on a dataset. Choose one.")
+
+    def explore(
+        self, capture: Capture, *, on_progress: OnProgress = ignore_progress
+    ) -> Exploration:
+        """A field's spectra and clusters, which need no model. Raises `UnsuitableError`."""
+        raise InputError(f"The {self.name} assay has no spectra to explore.")
 
     def tallied_class(self, class_name: str, stage: str) -> str:
         """The class under which a label with this stage counts."""

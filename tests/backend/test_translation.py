@@ -8,6 +8,7 @@ import polib
 
 from backend.reports.wording import in_words
 from hemolux.assays import ASSAY_NAMES, get_assay
+from hemolux.assays.spectral.frames import ADVICE as FRAME_ADVICE
 from hemolux.detect.quality import ADVICE
 from hemolux.fields import UNSURE
 
@@ -34,6 +35,7 @@ def english():
         for path in sorted((ROOT / folder).rglob("*.py")):
             yield from literals_in(path)
     yield from ADVICE.values()
+    yield from FRAME_ADVICE.values()
     for assay in map(get_assay, ASSAY_NAMES):
         yield assay.title
         yield from map(in_words, (*assay.classes, UNSURE))

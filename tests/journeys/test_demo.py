@@ -30,12 +30,14 @@ def tab(browser, demo):
 def test_it_opens_on_simulated_slides_with_findings_under_a_learned_pattern(demo, tab):
     page = tab.page
     rows = page.get_by_role("row", name="SIM-")
-    expect(rows).to_have_text([re.compile("SimulatedAnalysed.*Simulated slides")] * 4)
+    expect(rows).to_have_text([re.compile("SimulatedAnalysed.*Simulated slides")] * 5)
     calls = {
         slide["accession_number"]: slide["result"]["call"]
         for slide in demo.admin.rows("slides/", assay="thin")
     }
     assert calls["SIM-thin-infected"] == "positive" != calls["SIM-thin-healthy"]
+    [unstained] = demo.admin.rows("slides/", assay="spectral")
+    assert unstained["result"]["call"] == "positive"
     [platelets] = demo.admin.rows("slides/", assay="platelets")
     assert platelets["result"]["call"] == "low"
 

@@ -2,6 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import { ImagePlus } from "lucide-react";
 import type { ComponentType } from "react";
 import { Route } from "wouter";
+import { ExplorerPage } from "../explorer/ExplorerPage";
 import { t } from "../i18n";
 import { type Field, fieldsQuery, type Slide, slideQuery } from "../slides/queries";
 import { Placeholder, Unloaded } from "../ui/Placeholder";
@@ -28,5 +29,6 @@ export const annotationRoutes = (
     <Route path="/slides/:id/gallery">{({ id }) => <OfSlide id={id} page={GalleryPage} />}</Route>
     <Route path="/slides/:id/annotate">{({ id }) => <OfSlide id={id} page={AnnotatePage} />}</Route>
     <Route path="/slides/:id/carry">{({ id }) => <OfSlide id={id} page={CarryPage} />}</Route>
+    <Route path="/slides/:id/spectra">{({ id }) => <OfSlide id={id} page={ExplorerPage} />}</Route>
   </>
 );

@@ -1,4 +1,5 @@
 import type { Schemas } from "../api/client";
+import { heading } from "../ui/format";
 import { LedArray } from "./LedArray";
 import { colourOf, isDarkField, type Light } from "./leds";
 import styles from "./Pattern.module.css";
@@ -11,6 +12,9 @@ interface Props {
 /** Every exposure of a pattern, with a legend. */
 export function PatternFigure({ pattern: { lights, drive }, objectiveNa }: Props) {
   const hasAngles = lights.some((light) => light.na_x != null);
+  if (!hasAngles && lights.some(({ role }) => role === "dark")) {
+    return <BandPattern {...{ lights, drive }} />;
+  }
   const wavelengths = new Map(lights.map((light) => [light.wavelength_nm, light]));
   const share = (levels: number[], counts: (light: Light) => boolean) => {
     const sum = (values: number[]) => values.reduce((total, value) => total + value, 0);
@@ -54,5 +58,26 @@ export function PatternFigure({ pattern: { lights, drive }, objectiveNa }: Props
         The coloured area shows how hard it is driven.
       </small>
     </div>
+  );
+}
+
+/** Bands have no place in an array, so each exposure lists its LEDs. */
+function BandPattern({ lights, drive }: Schemas["Pattern"]) {
+  return (
+    <ol>
+      {drive.map((levels, index) => {
+        const lit = lights.flatMap((light, frame) =>
+          levels[frame] ? { ...light, percent: Math.round(100 * levels[frame]) } : [],
+        );
+        return (
+          <li key={index}>
+            <strong>{heading(lit[0]?.mode ?? "transmission")}:</strong>{" "}
+            {lit
+              .map(({ wavelength_nm, percent }) => `${wavelength_nm} nm at ${percent}%`)
+              .join(", ")}
+          </li>
+        );
+      })}
+    </ol>
   );
 }

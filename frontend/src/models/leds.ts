@@ -1,5 +1,6 @@
 // Where an array's LEDs lie in a drawing, and what to call them.
 import type { Schemas } from "../api/client";
+import { words } from "../ui/format";
 
 export type Light = Schemas["Light"];
 
@@ -63,6 +64,7 @@ export function isDarkField({ na_x: x, na_y: y }: Light, objectiveNa: number): b
 export function describeLight(light: Light, objectiveNa: number | null): string {
   const { na_x: x, na_y: y, wavelength_nm: nm, role = "sample" } = light;
   const parts = [role !== "sample" && `${role} reference`, nm && `${Math.round(nm)} nm`];
+  if (light.mode && light.mode !== "transmission") parts.push(words(light.mode));
   if (x != null && y != null) {
     const na = Math.hypot(x, y);
     // Past NA 1 the angle depends on the medium.

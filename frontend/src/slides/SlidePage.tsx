@@ -1,9 +1,9 @@
 import { useQuery } from "@tanstack/react-query";
-import { Eye, FileText, ImagePlus, PenTool, RotateCw, SearchX } from "lucide-react";
+import { ChartSpline, Eye, FileText, ImagePlus, PenTool, RotateCw, SearchX } from "lucide-react";
 import { useState } from "react";
 import { useSearchParams } from "wouter";
 import { useHoldsRole } from "../account/me";
-import { annotateAddress, galleryAddress } from "../annotation/addresses";
+import { annotateAddress, galleryAddress, withQuery } from "../annotation/addresses";
 import { ApiError } from "../api/client";
 import { Exchange } from "../exchange/Exchange";
 import { t } from "../i18n";
@@ -25,7 +25,7 @@ import { FieldViewer } from "../viewer/FieldViewer";
 import { AnalyseAgain } from "./AnalyseAgain";
 import { AssayTitle } from "./AssayTitle";
 import { FieldStrip } from "./FieldStrip";
-import { fieldsQuery, type Slide, slideQuery } from "./queries";
+import { fieldsQuery, type Slide, slideQuery, useAssay } from "./queries";
 import styles from "./SlidePage.module.css";
 import { fieldTally, SIMULATED, slideStage } from "./states";
 
@@ -43,6 +43,7 @@ function SentSlide({ id, isOnThisDevice }: { id: string; isOnThisDevice: boolean
   const query = useQuery(slideQuery(id));
   const isExpert = useHoldsRole("expert", query.data?.site);
   const field = useSearchParams()[0].get("field") ?? undefined;
+  const explores = useAssay(query.data?.assay ?? "")?.explores;
   const [adding, setAdding] = useState(false);
   const [repeating, setRepeating] = useState(false);
   const slide = query.data;
@@ -93,6 +94,11 @@ function SentSlide({ id, isOnThisDevice }: { id: string; isOnThisDevice: boolean
                   {t("Annotate")}
                 </ButtonLink>
               </>
+            )}
+            {explores && slide.thumbnail_field && (
+              <ButtonLink href={withQuery(`/slides/${id}/spectra`, { field })} icon={ChartSpline}>
+                {t("Explore spectra")}
+              </ButtonLink>
             )}
             {slide.thumbnail_field && (
               <Button icon={RotateCw} onClick={() => setRepeating(true)}>

@@ -55,7 +55,10 @@ export function lightingOf(field: Field, choice: Choice, presets: Presets): Ligh
   if (!capture || !isStack(field)) return undefined;
   // An unsuitable stack may have other LEDs than the pattern's.
   const model = state === "analysed" ? analysis?.model : undefined;
-  const exposures = model?.exposures ?? 0;
+  const isModelsStack = model?.frames === capture.frames;
+  // Exposures of bands are followed by their dark and their bright references.
+  const holdsExposures = [1, 3].includes(capture.frames / (model?.exposures ?? 0));
+  const exposures = isModelsStack || holdsExposures ? (model?.exposures ?? 0) : 0;
   const frames = capture.frames === exposures ? 0 : capture.frames;
   const { preset, painted } = choice;
   if (preset && presets[preset]) return { exposures, frames, preset, query: { light: preset } };
@@ -69,7 +72,7 @@ export function lightingOf(field: Field, choice: Choice, presets: Presets): Ligh
   }
   if (model && exposures && (choice.frame === undefined || !frames)) {
     const exposure = Math.min(choice.exposure ?? 0, exposures - 1);
-    const query = frames ? { model: model.id, exposure } : { frame: exposure };
+    const query = frames && isModelsStack ? { model: model.id, exposure } : { frame: exposure };
     return { exposures, frames, exposure, query };
   }
   const frame = Math.min(choice.frame ?? capture.bright_frame, frames - 1);
