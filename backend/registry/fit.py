@@ -10,6 +10,7 @@ from backend.registry.models import Model
 from hardware_agent.protocol.messages import Description
 from hemolux.assays import get_assay
 from hemolux.errors import InputError
+from hemolux.optics.bands import band_drives
 from hemolux.optics.geometry import colour_of
 from hemolux.optics.pattern import Pattern
 from hemolux.optics.pattern_mapping import MappedPattern
@@ -46,13 +47,17 @@ def _fit(model_path: Path, description_json: str) -> Fit:
     if misfit := assay.misfit(model, instrument.optics):
         return Fit(refusal=misfit)
     plan = assay.capture_plan(model)
-    if plan.pattern:
+    if plan.pattern and not plan.bands:
         return _pattern_fit(plan.pattern, instrument)
     colours = {colour_of(light) for light in instrument.lights}
     if plan.is_colour and not (instrument.sensor.is_colour or colours >= {"red", "green", "blue"}):
         return Fit(refusal="It has neither a colour camera nor red, green and blue LEDs.")
     if instrument.sensor.is_colour and not plan.is_colour:
         return Fit(refusal="The model needs grey pictures, and its camera gives colour.")
+    try:
+        band_drives(plan.bands, plan.pattern, instrument.lights)
+    except InputError as error:
+        return Fit(refusal=str(error))
     return Fit()
 
 
