@@ -58,8 +58,10 @@ def import_model(content: bytes, *, user: User) -> tuple[Model, bool]:
     from hemolux.detect.graphs import require_loadable
 
     model_file = ModelFile.from_bytes(content, name="The uploaded file")
-    # Any question about a model makes its assay read the parts that it needs.
-    get_assay(model_file.manifest.assay).misfit(model_file, Optics())
+    assay = get_assay(model_file.manifest.assay)
+    # Every roll-out asks these two, which raise if a part that they read is missing.
+    assay.misfit(model_file, Optics())
+    assay.capture_plan(model_file)
     for graph in model_file.graphs.values():
         require_loadable(graph)
     return register_model(model_file, user=user)

@@ -31,7 +31,9 @@ def test_model_managers_upload_and_download_models(site, technician):
 
 def test_damaged_or_foreign_model_is_refused(site, tmp_path, monkeypatch):
     manager = member(site, "model_manager")
-    [(name, graph)] = Model.load(get_assay("thick").starter_path).graphs.items()
+    starter = Model.load(get_assay("thick").starter_path)
+    [(name, graph)], parameters = starter.graphs.items(), starter.manifest.parameters
+    unlit = parameters | {"imaging": parameters["imaging"] | {"is_colour": False}}
     # The file that this graph names is there, and must not be read.
     monkeypatch.chdir(tmp_path)
     onnx.save(onnx.load_from_string(graph), "apart.onnx", save_as_external_data=True)
@@ -43,6 +45,7 @@ def test_damaged_or_foreign_model_is_refused(site, tmp_path, monkeypatch):
         (model_variant("Bad graph", graphs={name: graph[:-999]}), "cannot be loaded"),
         (model_variant("No graph", graphs={"other": graph}), "damaged"),
         (model_variant("Weights apart", graphs={name: apart}), "External data"),
+        (model_variant("Pattern lost", parameters=unlit), "which light"),
         (model_variant("Foreign", assay="sputum"), "no assay named 'sputum'"),
         (model_variant("Other classes", classes=["bacillus"]), "the thick assay lacks"),
     ]:

@@ -53,11 +53,13 @@ export function Rollout({ model, isPromoted }: { model: Model; isPromoted: boole
           It is deployed nowhere.{!isPromoted && " It must be promoted first."}
         </p>
       )}
-      {isManager && isPromoted && (
+      {isManager && (isPromoted || deployments.length > 0) && (
         <div className="row">
-          <Button variant="primary" icon={MapPin} onClick={() => setDeploying(true)}>
-            Deploy
-          </Button>
+          {isPromoted && (
+            <Button variant="primary" icon={MapPin} onClick={() => setDeploying(true)}>
+              Deploy
+            </Button>
+          )}
           {deployments.length > 0 && <RollBack model={model.id}>Roll back</RollBack>}
         </div>
       )}

@@ -38,9 +38,7 @@ function Slides({ check: { name, table } }: { check: Check }) {
     <Table label={`Slides by ${name}`} columns={["Slides", ...statuses.map(heading)]}>
       {Object.entries(table).map(([level, counts]) => (
         <tr key={level}>
-          <th scope="row">
-            {placeName(level) ?? heading(level)}
-          </th>
+          <th scope="row">{placeName(level) ?? heading(level)}</th>
           {statuses.map((status) => (
             <td key={status}>{counts[status]}</td>
           ))}
