@@ -28,7 +28,10 @@ MAX_MODEL_BYTES = 128 << 20
 # A running job that has been silent this long has lost its worker.
 JOB_SILENCE_SECONDS = float(os.environ.get("HEMOLUX_JOB_SILENCE_SECONDS", "30"))
 BROKER_PATH = DATA_DIR / "broker.sqlite3"
-CHANNEL_LAYERS = {"default": {"BACKEND": "channels.layers.InMemoryChannelLayer"}}
+# A full channel drops messages, and a page on a stalled link gets 15 a second, answers among them.
+CHANNEL_LAYERS = {
+    "default": {"BACKEND": "channels.layers.InMemoryChannelLayer", "CONFIG": {"capacity": 1000}}
+}
 
 INSTALLED_APPS = [
     "django.contrib.auth",

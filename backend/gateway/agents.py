@@ -113,10 +113,12 @@ class AgentConsumer(RelayConsumer):
             await self._tell_pages("relay", text=self._status.model_dump_json())
 
     async def _greet(self, hello: messages.Hello) -> None:
+        self._is_greeted = True
+        # Before the row names this connection, or a page could send a command that nobody hears.
+        await self.channel_layer.group_add(agent_group(self._microscope.id), self.channel_name)
         if not await in_thread(self._sign_on, hello):
             await self.end(protocol.NOT_ENROLLED, _NOT_ENROLLED)
             return
-        self._is_greeted = True
         known = self._microscope.described
         await self._say(
             messages.Welcome(
@@ -124,7 +126,6 @@ class AgentConsumer(RelayConsumer):
                 description_sha256=known and messages.Described(description=known).sha256,
             )
         )
-        await self.channel_layer.group_add(agent_group(self._microscope.id), self.channel_name)
         ROLL_CALL.add(self._connection, self)
         self.deployments_changed()
         for work in (self._deliver, self._take_reports, self._save_status, self._deploy):

@@ -12,6 +12,7 @@ import numpy as np
 import pytest
 import tifffile
 from asgiref.testing import ApplicationCommunicator
+from channels.layers import get_channel_layer
 from django.test import Client
 from django.utils import timezone
 
@@ -21,6 +22,7 @@ from backend.gateway.agents import AgentConsumer
 from backend.gateway.deployments import deploy_message, deploy_revision
 from backend.gateway.drives import exports_in, import_export
 from backend.gateway.receipts import Receiver
+from backend.gateway.sockets import agent_group
 from backend.microscopes.models import Microscope
 from backend.registry.catalogue import starter_model
 from backend.slides.models import Field, File, Session
@@ -29,7 +31,7 @@ from hardware_agent.durable import keep
 from hardware_agent.protocol import CHUNK_BYTES
 from hardware_agent.protocol.deliveries import Offer, ResultNote
 from hardware_agent.protocol.frames import encode_frame, frame_name
-from hardware_agent.protocol.messages import Chunk
+from hardware_agent.protocol.messages import Chunk, Hello
 from hardware_agent.protocol.results import FieldResult
 from hardware_agent.spool.export import export
 from hardware_agent.spool.outbox import Delivery
@@ -112,6 +114,34 @@ def test_the_server_refuses_a_plain_link_from_another_computer(microscope, site)
     from_afar = Client(REMOTE_ADDR="192.0.2.1", SERVER_NAME="127.0.0.1")
     refused = from_afar.post("/api/v1/enrolments/", {"code": code}, "application/json")
     assert "https" in error_of(refused, 403)["message"]
+
+
+def test_a_command_sent_the_moment_an_agent_shows_as_online_reaches_it(microscope, monkeypatch):
+    async def heard():
+        loop, layer = asyncio.get_running_loop(), get_channel_layer()
+
+        def sign_on_and_be_asked(consumer, hello):
+            relay = {"type": "agent.relay", "text": "a command"}
+            sending = layer.group_send(agent_group(microscope.id), relay)
+            asyncio.run_coroutine_threadsafe(sending, loop).result()
+            return True
+
+        # The consumer's threads cannot see this test's rows.
+        monkeypatch.setattr("backend.gateway.agents.microscope_of", lambda _: microscope)
+        monkeypatch.setattr("backend.gateway.agents.ROLL_CALL.add", lambda *_: None)
+        monkeypatch.setattr(AgentConsumer, "_sign_on", sign_on_and_be_asked)
+        monkeypatch.setattr(AgentConsumer, "_sign_off", lambda _: None)
+        monkeypatch.setattr(AgentConsumer, "run_beside", lambda *_: None)
+        scope = {"type": "websocket", "scheme": "wss", "headers": [(b"hemolux-protocol", b"1")]}
+        socket = ApplicationCommunicator(AgentConsumer.as_asgi(), scope)
+        await socket.send_input({"type": "websocket.connect"})
+        hello = Hello(agent_version="1").model_dump_json()
+        await socket.send_input({"type": "websocket.receive", "text": hello})
+        return [await socket.receive_output(60) for _ in range(3)]
+
+    _, welcome, command = asyncio.run(heard())
+    assert "welcome" in welcome["text"]
+    assert command["text"] == "a command"
 
 
 def test_a_site_s_rules_go_to_its_agents(microscope, site, other_site):
