@@ -7,6 +7,7 @@ from datetime import datetime
 from typing import Any
 from xml.sax.saxutils import escape
 
+import pymupdf_fonts
 from django.http import Http404
 from django.shortcuts import get_object_or_404
 from django.utils.translation import get_language
@@ -15,6 +16,8 @@ from reportlab.lib import colors
 from reportlab.lib.pagesizes import A4
 from reportlab.lib.styles import ParagraphStyle
 from reportlab.lib.units import mm
+from reportlab.pdfbase.pdfmetrics import registerFont
+from reportlab.pdfbase.ttfonts import TTFont
 from reportlab.platypus import (
     Flowable,
     Image,
@@ -43,9 +46,13 @@ _PICTURES_PER_ROW = 6
 _MOST_PICTURES = 12
 _MOST_FIELDS_NAMED = 5
 
+# A reader's own fonts would print boxes for letters such as ɗ, ŋ and ọ in a name or number.
+registerFont(TTFont("FiraGO", io.BytesIO(pymupdf_fonts.myfont("figo"))))
+registerFont(TTFont("FiraGO-Bold", io.BytesIO(pymupdf_fonts.myfont("figbo"))))
+
 _MUTED, _LINE, _ALERT = map(colors.HexColor, ("#5d5c6e", "#c8c8d2", "#b3261e"))
-_BODY = ParagraphStyle("body", fontName="Helvetica", fontSize=9.5, leading=13)
-_STRONG = ParagraphStyle("strong", _BODY, fontName="Helvetica-Bold")
+_BODY = ParagraphStyle("body", fontName="FiraGO", fontSize=9.5, leading=13)
+_STRONG = ParagraphStyle("strong", _BODY, fontName="FiraGO-Bold")
 _SMALL = ParagraphStyle("small", _BODY, fontSize=8, leading=10.5, textColor=_MUTED)
 _CAUTION = ParagraphStyle("caution", _STRONG, textColor=_ALERT)
 _HEADING = ParagraphStyle("heading", _STRONG, fontSize=10.5, spaceBefore=10, spaceAfter=3)
@@ -79,8 +86,7 @@ def report_pdf(report: Report, cells: Sequence[Cell]) -> bytes:
 
 
 def _text(text: object, style: ParagraphStyle = _BODY) -> Paragraph:
-    # The fonts that every reader has lack a minus sign.
-    return Paragraph(escape(str(text)).replace("−", "–").replace("\n", "<br/>"), style)
+    return Paragraph(escape(str(text)).replace("\n", "<br/>"), style)
 
 
 def _table(rows: list[list[Any]], shares: Sequence[float], style: list[Any]) -> Table:

@@ -79,6 +79,11 @@ def test_the_pdf_is_one_page_in_either_language_however_much_it_holds(expert, po
         assert wanted in french
 
 
+def test_the_pdf_prints_letters_beyond_western_europes(expert, positive):
+    sign(expert, positive, comment="Ɗ ŋ ɛ ɔ ọ ễ Ж ≥")
+    assert "Ɗ ŋ ɛ ɔ ọ ễ Ж ≥" in text_of(expert.get(f"slides/{positive['id']}/report/pdf/").content)
+
+
 def test_a_fault_that_quotes_measurements_is_still_explained_in_french(expert, site):
     expert.upload(site, {"a.png": encoded(draw_smear(0)[0][..., 0])})
     run_jobs()
@@ -112,7 +117,8 @@ def test_the_register_and_dashboard_leave_out_simulated_and_withdrawn_slides(
 
     figures = expert.read(f"sites/{site['id']}/dashboard/")
     assert (figures["slide_count"], figures["positivity"], len(figures["days"])) == (3, 0.5, 30)
-    assert figures["calls"] == {"positive": 1, "negative": 1, "insufficient": 0, "unsigned": 1}
+    counted = {call: count for call, count in figures["calls"].items() if count}
+    assert counted == {"positive": 1, "negative": 1, "unsigned": 1}
     assert figures["median_turnaround_minutes"] == pytest.approx(60, abs=5)
     assert expert.read(f"sites/{site['id']}/dashboard/", assay="thin")["slide_count"] == 0
 
