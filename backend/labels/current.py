@@ -10,7 +10,7 @@ from django.db.models import Q, QuerySet, TextField
 from django.db.models.functions import Cast, Concat
 from scipy.spatial import KDTree
 
-from backend.labels.models import Label, Verdict
+from backend.labels.models import Label, LabelSource, Verdict
 from backend.labels.versions import standing
 from backend.slides.models import Field
 from hemolux import fields as library
@@ -41,6 +41,12 @@ class CurrentLabel(NamedTuple):
     by_expert: bool
     # Alike for the labels that one person made in one way, such as by drawing.
     origin: str = ""
+    source: str = LabelSource.DRAWN
+
+    @property
+    def is_verdict(self) -> bool:
+        """A file may hold a model's findings or a simulator's truth, whoever sent it."""
+        return self.by_expert and (self.source == LabelSource.DRAWN or self.in_conflict)
 
 
 class Found(Protocol):

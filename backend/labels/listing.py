@@ -10,7 +10,7 @@ from backend.labels.models import PLACE, Label
 from backend.labels.versions import standing
 from backend.slides.models import Field
 
-_PLAIN_COLUMNS = ("class_name", "verdict", "species", "stage", *PLACE)
+_PLAIN_COLUMNS = ("class_name", "verdict", "species", "stage", "source", *PLACE)
 # Read as text, since making a UUID of each would be half of the work.
 _ID_COLUMNS = {
     "id": Cast("id", TextField()),

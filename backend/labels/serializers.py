@@ -5,7 +5,16 @@ from rest_framework import serializers
 from backend.accounts.access import VisibleRelatedField
 from backend.accounts.models import Site
 from backend.core.api import FiniteFloatField
-from backend.labels.models import CONTENT, PLACE, ClassKind, Label, Mark, MarkKind, Verdict
+from backend.labels.models import (
+    CONTENT,
+    PLACE,
+    ClassKind,
+    Label,
+    LabelSource,
+    Mark,
+    MarkKind,
+    Verdict,
+)
 from backend.slides.models import Field
 from hemolux.assays import ASSAY_NAMES
 from hemolux.formats.tables import as_word
@@ -112,6 +121,7 @@ class LabelColumnsSerializer(serializers.Serializer[Any]):
     y = serializers.ListField(child=serializers.FloatField(allow_null=True))
     width = serializers.ListField(child=serializers.FloatField(allow_null=True))
     height = serializers.ListField(child=serializers.FloatField(allow_null=True))
+    source = serializers.ListField(child=serializers.ChoiceField(LabelSource.choices))
     author = serializers.ListField(child=serializers.CharField())
 
 

@@ -69,8 +69,7 @@ def cells_of(
         spoken = set(matched)
         for label in labels[field_id]:
             if label not in spoken and _is_object(label) and is_wanted(label.class_name):
-                is_sure = label.verdict == Verdict.CONFIRMED
-                yield Cell(field_id, None, label, Standing.ADDED if is_sure else Standing.UNSURE)
+                yield Cell(field_id, None, label, _standing(None, label, healthy_classes))
 
 
 def by_score(cell: Cell) -> tuple[float, str]:
@@ -88,13 +87,14 @@ def _is_object(label: CurrentLabel) -> bool:
 
 
 def _standing(finding: Any, label: CurrentLabel | None, healthy: Collection[str]) -> Standing:
-    # Labels in a technician's upload are no expert's verdict.
-    if label is None or not label.by_expert:
+    if label is None or not label.is_verdict:
         return Standing.UNREVIEWED
     if label.verdict == Verdict.UNSURE:
         return Standing.UNSURE
     if label.verdict != Verdict.CONFIRMED:
         return Standing.REJECTED
+    if finding is None:
+        return Standing.ADDED
     # Naming another stage accepts an infected cell. One that the model called healthy, it missed.
     if (label.class_name in healthy) == (finding.class_name in healthy):
         return Standing.ACCEPTED

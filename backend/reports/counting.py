@@ -20,6 +20,7 @@ from hemolux.fields import UNSURE
 
 # How far apart, as a share of its side, two fields may place the same cell.
 _MATCHING_ERROR = 0.01
+_GRAVITY: dict[str, int] = {Verdict.CONFIRMED: 2, Verdict.UNSURE: 1}
 
 Labels = Mapping[UUID, list[CurrentLabel]]
 
@@ -150,16 +151,19 @@ def _on_counted_ground(ground: Ground, labels: Labels) -> Labels:
 def _merged(
     own: list[CurrentLabel], moved: list[CurrentLabel], radius_px: float
 ) -> list[CurrentLabel]:
-    """A cell that was judged in both fields keeps one label, and a confirmation prevails."""
+    """A cell that was judged in both fields keeps one label, and the graver verdict prevails."""
     merged = list(own)
     places = np.array([(label.x, label.y) for label in own], float).reshape(-1, 2)
+    classes = np.array([label.class_name for label in own], object)
     for label in moved:
         distances = np.nan_to_num(np.hypot(*(places - (label.x, label.y)).T), nan=np.inf)
+        distances[classes != label.class_name] = np.inf  # A parasite may lie beside a white cell.
         if not own or distances.min() > radius_px:
             merged.append(label)
             continue
         nearest = int(distances.argmin())
         places[nearest] = np.nan
-        if label.verdict == Verdict.CONFIRMED != merged[nearest].verdict:
-            merged[nearest] = label
+        merged[nearest] = max(
+            merged[nearest], label, key=lambda each: _GRAVITY.get(each.verdict, 0)
+        )
     return merged

@@ -11,6 +11,7 @@ from uuid import UUID
 
 from backend.analysis.states import SlideState
 from backend.labels.current import CurrentLabel, current_labels
+from backend.labels.models import Verdict
 from backend.registry.fit import keeps_calibration
 from backend.registry.models import Model
 from backend.reports.counting import Cell, Count, count_cells
@@ -18,6 +19,7 @@ from backend.reports.ground import Ground, grounds_of
 from backend.reports.models import Change, ChangeKind, Report, SiteRules
 from backend.slides.models import Field
 from hemolux.assays import get_assay
+from hemolux.assays.interface import Assay
 from hemolux.clinical.result import Call, Message, SlideResult, Tally
 from hemolux.fields import UNSURE
 from hemolux.formats.model_file import Card, SlideCalibration
@@ -34,6 +36,8 @@ class Draft:
     ground: Ground
     count: Count
     labels: list[CurrentLabel]
+    # Imported or carried labels that name a sign of disease, and that no expert has judged.
+    unjudged_sign_count: int
     rules: dict[str, Any]
     measured: dict[str, float]
 
@@ -110,6 +114,10 @@ class Draft:
         if result.call in (Call.NEGATIVE, Call.NORMAL) and self.slide.state in ARRIVING:
             reason = Message("arriving", "Some fields are still on their way.")
             return replace(result, call=Call.INSUFFICIENT, reason=reason, notes=())
+        if result.call == Call.NEGATIVE and self.unjudged_sign_count:
+            text = "Imported labels that await an expert's verdict: {count:,}."
+            reason = Message("imported", text, {"count": self.unjudged_sign_count})
+            return replace(result, call=Call.NEEDS_REVIEW, reason=reason, notes=())
         return result
 
     def _report(self, *, is_read_by_expert: bool) -> Report:
@@ -168,7 +176,7 @@ def drafts_of(slides: Sequence[Any]) -> list[Draft]:
     for slide in slides:
         ground, report, assay = grounds[slide.id], signed.get(slide.id), get_assay(slide.assay)
         field_ids = {each.id for each in ground.analysed} | {id for id, *_ in ground.left_out}
-        own = {id: [label for label in labels[id] if label.by_expert] for id in field_ids}
+        own = {id: [label for label in labels[id] if label.is_verdict] for id in field_ids}
         # Rules that a site changes later must not put every signed slide out of date.
         keeps_rules = report and report.content["assay"] == slide.assay
         drafts.append(
@@ -178,6 +186,7 @@ def drafts_of(slides: Sequence[Any]) -> list[Draft]:
                 ground,
                 count_cells(ground, own, assay),
                 [label for each in own.values() for label in each],
+                sum(_is_unjudged_sign(label, assay) for id in field_ids for label in labels[id]),
                 report.content["rules"]
                 if report and keeps_rules
                 else rules.get((slide.site_id, slide.assay), {}),
@@ -194,6 +203,11 @@ def site_rules(site_ids: Iterable[UUID]) -> dict[tuple[UUID, str], dict[str, Any
 
 def counted_field_ids(ground: Ground) -> list[str]:
     return sorted(str(each.id) for each in ground.counted)
+
+
+def _is_unjudged_sign(label: CurrentLabel, assay: Assay) -> bool:
+    is_object = label.verdict in (Verdict.CONFIRMED, Verdict.UNSURE)
+    return is_object and not label.is_verdict and label.class_name not in assay.healthy_classes
 
 
 def _still_measured(slide: Any, ground: Ground, covered: list[str] | None) -> dict[str, float]:

@@ -35,7 +35,7 @@ def test_it_opens_on_simulated_slides_with_findings_under_a_learned_pattern(demo
         slide["accession_number"]: slide["result"]["call"]
         for slide in demo.admin.rows("slides/", assay="thin")
     }
-    assert calls["SIM-thin-infected"] == "positive" != calls["SIM-thin-healthy"]
+    assert set(calls.values()) == {"needs_review"}
     [unstained] = demo.admin.rows("slides/", assay="spectral")
     assert unstained["result"]["call"] == "positive"
     [platelets] = demo.admin.rows("slides/", assay="platelets")
@@ -43,7 +43,7 @@ def test_it_opens_on_simulated_slides_with_findings_under_a_learned_pattern(demo
 
     page.get_by_role("link", name="SIM-thin-infected").click()
     slide = SlidePage(page)
-    expect(slide.header).to_contain_text(re.compile(r"Parasitaemia\s[\d.]+\s%"))
+    expect(slide.header).to_contain_text("Candidates that await")
     expect(slide.panel.get_by_label("Exposure 1")).to_be_checked()
     expect(slide.panel.get_by_role("img", name="of 29 LEDs lit")).to_be_visible()
     counted = demo.admin.rows("fields/", slide=slide.id)[0]["analysis"]["finding_count"]

@@ -37,6 +37,12 @@ test("agreeing with a technician's label is recorded", () => {
   expect(decide({ verdict: "confirmed" }, imported)?.after.class_name).toBe("ring");
 });
 
+test("accepting a label of one's own import is recorded", () => {
+  const own = labelled({ class_name: "ring" });
+  expect(decide({ verdict: "confirmed" }, { ...own, source: "drawn" })).toBeUndefined();
+  expect(decide({ verdict: "confirmed" }, { ...own, source: "imported" })).toBeDefined();
+});
+
 test("only a confirmed sign of disease has a species", () => {
   const vivax = labelled({ class_name: "ring", species: "vivax" });
   expect(decide({ class_name: "uninfected" }, vivax)?.after.species).toBe("");

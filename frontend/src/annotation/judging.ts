@@ -51,7 +51,9 @@ export function editOf(
     after.species = after.stage = "";
   }
   const keys = Object.keys(BLANK) as (keyof Content)[];
-  const isOwn = label?.author === username && !label.sides;
+  // What someone imported or carried over is not yet their verdict.
+  const isCopy = label?.source === "imported" || label?.source === "carried";
+  const isOwn = label?.author === username && !label.sides && !isCopy;
   if (isOwn && keys.every((key) => label[key] === after[key])) return undefined;
   // A verdict takes its finding's id, so that two people's verdicts on one cell meet.
   return { id: label?.id ?? id, field, before: label, after };

@@ -25,6 +25,7 @@ export interface Label extends Content {
   field: string;
   version: string;
   author?: string;
+  source?: Schemas["Label"]["source"];
   /** Every side, while it is in conflict. */
   sides?: Schemas["Label"][];
 }
@@ -68,6 +69,7 @@ export async function fetchLabels(field: string): Promise<{ cursor: number; labe
     finding: columns.finding[row] ?? null,
     deleted: false,
     author: columns.author[row],
+    source: columns.source[row],
   }));
   return { cursor, labels: labels.concat([...sidesById(conflicts).values()].map(labelOfSides)) };
 }

@@ -4,7 +4,7 @@ import pytest
 from backend.labels.models import Label
 from backend.slides.models import Session
 from tests.support.drawn_smears import draw_smear
-from tests.support.labelling import new_label, save, verdict_on
+from tests.support.labelling import changed, save, verdict_on
 from tests.support.planted_slides import (
     CALIBRATION,
     judge,
@@ -61,11 +61,43 @@ def test_a_thin_film_gives_its_own_lines(expert, site):
     assert (values["parasitaemia"], values["parasites_per_ul"]) == pytest.approx((0.24, 12_000))
 
 
-def test_a_technicians_labels_file_confirms_nothing(technician, site):
+def test_a_labels_file_confirms_nothing_until_an_expert_accepts_it(expert, site):
     labels = b"file,class,x,y\na.png,parasite,9,9\n"
-    slide = technician.upload(site, {"a.png": smear(), "labels.csv": labels})
+    slide = expert.upload(site, {"a.png": smear(), "labels.csv": labels})
     run_jobs()
-    assert result_of(technician, slide)["call"] == "needs_review"
+    assert result_of(expert, slide)["call"] == "needs_review"
+    assert set(expert.read(f"slides/{slide['id']}/gallery/")["counts"]) == {"unreviewed"}
+    [imported] = expert.rows("labels/", slide=slide["id"])
+    save(expert, changed(imported))
+    assert result_of(expert, slide)["call"] == "positive"
+
+
+def test_an_imported_parasite_stands_in_the_way_of_a_negative(expert, site):
+    slide, model = expert.add_slide(site), planted_model(calibration=CALIBRATION)
+    field = plant_field(plant_session(slide), model, white_cell=2000)
+    place = {"field_id": field["id"], "x": 5, "y": 5, "author_id": expert.me["id"]}
+    Label.objects.create(class_name="white_cell", source="imported", **place)
+    assert result_of(expert, slide)["call"] == "negative"
+    Label.objects.create(class_name="parasite", source="imported", **place)
+    assert reports_of(expert, slide)["to_sign"]["content"]["result"]["call"] == "needs_review"
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "call"),
+    [
+        ({"class_name": "white_cell"}, {}, "positive"),
+        ({"verdict": "rejected"}, {"verdict": "unsure"}, "needs_review"),
+    ],
+)
+def test_a_label_on_shared_ground_is_not_lost_to_a_milder_one(expert, site, first, second, call):
+    slide, model = expert.add_slide(site), planted_model(calibration=CALIBRATION)
+    session = plant_session(slide)
+    left = plant_field(session, model, stage_um=(0, 0), white_cell=2000)
+    right = plant_field(session, model, stage_um=(500, 0))
+    for field, x, said in (left, 700, first), (right, 206, second):
+        content = {"class_name": "parasite", "x": x, "y": 5, **said}
+        Label.objects.create(field_id=field["id"], author_id=expert.me["id"], **content)
+    assert result_of(expert, slide)["call"] == call
 
 
 def test_a_count_by_eye_is_asked_for_and_lapses_with_its_fields(technician, site):
