@@ -97,7 +97,7 @@ def _baselines(model: Model) -> list[Model | None]:
     in_force = Plan().in_force(model.assay)
     current = [deployment.model for deployment in in_force]
     with_default = {it.site_id for it in in_force if not it.microscope_id}
-    if None not in with_default and Site.objects.exclude(id__in=with_default).exists():
+    if None not in with_default and set(Site.objects.values_list("id", flat=True)) - with_default:
         current.append(starter_model(model.assay))
     return [None, *(each for each in dict.fromkeys(current) if each != model)]
 

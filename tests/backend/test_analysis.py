@@ -1,4 +1,5 @@
 import numpy as np
+import onnx.parser
 import pytest
 
 from backend.analysis.models import Analysis
@@ -142,7 +143,11 @@ def test_reanalysis_runs_once_per_model_and_keeps_labels(technician, manager, si
 
 
 def test_a_model_that_cannot_run_fails_the_field(technician, manager, site):
-    broken = add_model(manager, "Broken", graphs={"detector": b"no graph"})
+    takes_one_number = onnx.parser.parse_model(
+        '<ir_version: 9, opset_import: ["" : 17]> '
+        "g (float[1] pixels) => (float[1] maps) { maps = Relu(pixels) }"
+    )
+    broken = add_model(manager, "Broken", graphs={"detector": takes_one_number.SerializeToString()})
     manager.create("deployments/", model=broken["id"], site=site["id"])
     slide = technician.upload(site, {"a.png": smear()})
     run_jobs()
