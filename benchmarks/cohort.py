@@ -94,9 +94,8 @@ def score_cohort(errors: Errors) -> None:
     is_positive = calls == Call.POSITIVE
     at_least("specificity", float(np.mean(calls[:300] == Call.NEGATIVE)), 0.95)
     at_least("sensitivity", float(is_positive[300:].mean()), 0.95)
-    click.echo(
-        f"  at 100 to 200 per µL: {is_positive[300:400].mean():.2f}; above: {is_positive[400:].mean():.2f}"
-    )
+    low_group, high_group = is_positive[300:].reshape(2, -1).mean(axis=1)
+    click.echo(f"  at 100 to 200 per µL: {low_group:.2f}; above: {high_group:.2f}")
     is_close = np.abs(value[400:] / densities[400:] - 1) <= 0.25
     at_least("counts within 25%, at 200 to 2,000 per µL", float(is_close.mean()), 0.75)
     is_covered = (low <= densities) & (densities <= high)
