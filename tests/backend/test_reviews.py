@@ -1,5 +1,6 @@
 import json
 
+import numpy as np
 import pytest
 
 from backend.accounts.models import Site, User
@@ -10,7 +11,7 @@ from backend.slides.models import Slide
 from tests.support.blind import assert_blind, open_socket, start_blind_reading
 from tests.support.labelling import changed, mark, new_label, save, verdict_on
 from tests.support.server import Server
-from tests.support.service import anonymous, error_of, member, run_jobs, smear
+from tests.support.service import anonymous, error_of, member, run_jobs, smear, tiff
 
 
 @pytest.fixture
@@ -61,6 +62,25 @@ def test_a_blind_reader_is_refused_on_every_route_even_with_a_token(site, field,
     reader.create(f"readings/{reading['id']}/finish/")
     assert script.rows("findings/")
     error_of(reader.post(f"samples/{reading['sample']}/read/"), 409)
+
+
+def test_a_stacks_cell_is_read_blind_under_each_light(site, labeller, reader):
+    frames = np.random.default_rng(0).integers(0, 4000, (3, 128, 128), np.uint16)
+    files = {
+        "stack.tif": tiff(frames),
+        "frames.csv": b"na_x,na_y\n0,0\n0.3,0\n0.7,0",
+        "setup.toml": b"objective_na = 0.5",
+    }
+    labeller.upload(site, files)
+    run_jobs("plan_session", "store_field")
+    [field] = labeller.rows("fields/")
+    save(labeller, new_label(field, x=60, y=70))
+    question = start_blind_reading(reader, site)["questions"][0]["id"]
+    assert "dark_field" in reader.read(f"questions/{question}/fields/")[0]["lights"]
+    for light in ("centre", "off_axis", "dark_field"):
+        blind = reader.get(f"questions/{question}/cell/?light={light}").raise_for_status()
+        sighted = labeller.get(f"fields/{field['id']}/crop/?x=60&y=70&light={light}")
+        assert blind.content == sighted.content
 
 
 def test_what_was_shown_before_a_pause_cannot_be_answered_after_it(site, field, reader):

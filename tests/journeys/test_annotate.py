@@ -233,6 +233,22 @@ def test_the_gallery_judges_in_bulk_and_opens_a_cell_in_context(expert):
     expect(gallery.cells.nth(3)).to_have_attribute("aria-current", "true")
 
 
+def test_the_gallery_goes_on_past_the_servers_first_answer_and_back(expert):
+    rows = [f"smear.png,parasite,{x},{y}" for x in range(500, 800, 10) for y in range(20, 240, 10)]
+    slide, _ = smear_slide(expert, **{"labels.csv": "\n".join(["file,class,x,y", *rows]).encode()})
+    page = expert.page
+    expert.tab.tolerate(DROPPED)
+    page.route("**/crop/**", lambda route: route.abort())
+    gallery = Annotation(page, slide).open_gallery()
+    for _ in range(10):
+        page.get_by_role("button", name="Next page").click()
+    expect(page.get_by_text("601 of")).to_be_visible()
+    page.get_by_role("button", name="Previous page").click()
+    expect(page.get_by_text("600 of")).to_be_visible()
+    gallery.press("u")
+    expect(page.get_by_text("601 of")).to_be_visible()
+
+
 def test_boxes_are_drawn_and_reshaped_and_a_swept_field_is_completed(expert):
     slide, _ = smear_slide(expert)
     page, field = expert.page, Annotation(expert.page, slide).open_field()

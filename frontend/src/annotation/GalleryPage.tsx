@@ -25,6 +25,8 @@ import { WorkspaceHeader } from "./WorkspaceHeader";
 
 const CELLS_PER_PAGE = 60;
 const FETCHED_AHEAD = 6;
+/** In place of the id of a cell that has yet to be listed. */
+const LAST = "last";
 
 /** A slide's findings side by side, to accept or reject by key or in bulk. */
 export function GalleryPage({ slide, fields }: SlideProps) {
@@ -57,7 +59,7 @@ function Gallery({ workspace, fields, address }: Props) {
   const [currentId, setCurrentId] = useState(labels.lastInGallery.get().cell);
   const index = Math.max(
     0,
-    cells.findIndex(({ id }) => id === currentId),
+    currentId === LAST ? cells.length - 1 : cells.findIndex(({ id }) => id === currentId),
   );
   const current = cells[index];
   useEffect(() => {
@@ -70,8 +72,18 @@ function Gallery({ workspace, fields, address }: Props) {
   const ticked = page.filter(({ id }) => tickedIds.has(id));
   useFetchedAhead(cells.slice(index + 1, index + 1 + FETCHED_AHEAD), fieldsById, fields[0]);
 
-  const step = (by: number) =>
-    setCurrentId(cells[Math.max(0, Math.min(index + by, cells.length - 1))]?.id);
+  const total = listing.data?.total ?? 0;
+  function step(by: number) {
+    if (!current) return;
+    // Under a verdict's filter, the server may not have heard yet which cells have left it.
+    if (index + by >= cells.length && offset + cells.length < total && !standing) {
+      setOffsets([...offsets, offset + cells.length]);
+      setCurrentId(undefined);
+    } else if (index + by < 0 && offset) {
+      setOffsets(offsets.slice(0, -1));
+      setCurrentId(LAST);
+    } else setCurrentId(cells[Math.max(0, Math.min(index + by, cells.length - 1))]?.id);
+  }
   function tick(changed: GalleryCell[], on: boolean) {
     const kept = ticked.filter((cell) => !changed.includes(cell));
     setTickedIds(new Set([...kept, ...(on ? changed : [])].map(({ id }) => id)));
@@ -95,15 +107,15 @@ function Gallery({ workspace, fields, address }: Props) {
     field: current?.field,
     [current?.finding ? "finding" : "label"]: current?.id,
   });
-  const total = listing.data?.total ?? 0;
-  const turnBack = () =>
-    first ? step(first - CELLS_PER_PAGE - index) : setOffsets(offsets.slice(0, -1));
+  const turnBack = () => step(first - CELLS_PER_PAGE - index);
   function turnOn() {
     // Cells that have left the filter no longer take up the server's rows.
     const stayed = cells.filter((cell) => !standing || cell.standing === standing).length;
     if (first + CELLS_PER_PAGE < cells.length) step(first + CELLS_PER_PAGE - index);
-    else if (stayed) setOffsets([...offsets, offset + stayed]);
-    else void listing.refetch();
+    else if (stayed) {
+      setOffsets([...offsets, offset + stayed]);
+      setCurrentId(undefined);
+    } else void listing.refetch();
   }
   const currentField = current && fieldsById.get(current.field);
   return (
