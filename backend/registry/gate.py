@@ -112,6 +112,8 @@ def _audit_check(model: Model, runs: list[Training]) -> Check:
     checks = [check for run in runs for check in run.audit or ()]
     allowed = sum(check["has_run"] for check in checks)
     message = f"Nothing was flagged. Its data allowed {allowed} of {len(checks)} checks."
+    if not allowed:
+        message = "Its data had no negative slide, so the audit had nothing to compare."
     return Check(title, CheckState.PASSED, message)
 
 

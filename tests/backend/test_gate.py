@@ -42,6 +42,7 @@ def test_a_sound_model_passes_and_only_then_deploys(
     deployment = {"model": model, "site": site["id"]}
     assert "Promote it" in error_of(manager.post("deployments/", json=deployment), 409)["message"]
     assert states(manager, model) == ["passed"] * 3
+    assert "no negative slide" in manager.read(f"models/{model}/gate/")["checks"][0]["message"]
     error_of(technician.post("promotions/", json={"model": model}), 403)
     promotion = manager.create("promotions/", model=model, override_reason="Not needed")
     assert (promotion["dataset"], promotion["override_reason"]) == (dataset["id"], "")

@@ -18,7 +18,11 @@ export function ModelCard({ model }: { model: Model }) {
   return (
     <>
       <Notice tone="caution" icon={TriangleAlert} title="Limits">
-        <p>Its findings are only candidates for review, whatever its scores.</p>
+        <p>
+          {card.calibration
+            ? "Its calls are provisional until an expert signs them, whatever its scores."
+            : "Its findings are only candidates for review, whatever its scores."}
+        </p>
         {card.limits?.map((limit) => (
           <p key={limit}>{limit}</p>
         ))}
