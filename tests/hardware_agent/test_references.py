@@ -11,6 +11,7 @@ from hemolux.optics.bands import PAPER_BANDS
 from hemolux.optics.capture import Light
 from hemolux.optics.pattern import Pattern
 from hemolux.optics.plan import CapturePlan
+from hemolux.simulate.multispectral import focus_error_um
 from tests.support.instruments import captured, simulated
 
 BANDS = (PAPER_BANDS[1], PAPER_BANDS[20], PAPER_BANDS[32])
@@ -86,3 +87,10 @@ def test_a_band_with_no_led_is_named(instrument):
     plan = CapturePlan(light="each_led", bands=(Light(mode="reflection", wavelength_nm=560),))
     with pytest.raises(InputError, match="no LED for reflection at 560 nm"):
         instrument.frames_of(plan)
+
+
+def test_a_scan_finds_the_focus_of_an_unstained_film(tmp_path):
+    with simulated(tmp_path, film="unstained", focus_um=12) as instrument:
+        instrument.load_slide("A-1")
+        error_um = focus_error_um(instrument.rig.devices.stage._slide)
+        assert instrument.next_field().z_um == pytest.approx(12 + error_um, abs=3)

@@ -46,7 +46,11 @@ export function byComponent(figures: Figures, component: number): Selection {
 }
 
 /** The index of the least distance, or undefined if none is within reach. */
-export function nearest<Item>(items: Item[], distance: (item: Item) => number, reach = Infinity) {
+export function nearest<Item>(
+  items: Item[],
+  distance: (item: Item) => number,
+  reach = Infinity,
+): number | undefined {
   let [best, least]: [number | undefined, number] = [undefined, reach];
   items.forEach((item, index) => {
     const own = distance(item);

@@ -7,10 +7,11 @@ import { Notice } from "../ui/Status";
 import { type Remote, useRemoteState } from "./remote";
 
 /** Asks for each thing that the open slide's references need on the stage, and then for the slide. */
-export function ReferencePrompt({ remote }: { remote: Remote }) {
+export function ReferencePrompt({ remote, onTake }: { remote: Remote; onTake: () => void }) {
   const { status, canAct } = useRemoteState(remote);
   const { reference_step: step, slide } = status ?? {};
   const measure = useMutation({
+    onMutate: onTake,
     mutationFn: (asked: { step: string; fields?: number }) =>
       remote.perform({ type: "take_references", step: asked.step }),
   });

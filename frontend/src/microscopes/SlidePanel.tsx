@@ -31,7 +31,7 @@ export function SlidePanel({ remote, instrument }: { remote: Remote; instrument:
       <h2>
         {t("Slide")} {slide?.is_open && slide.accession_number}
       </h2>
-      <ReferencePrompt key={slide?.id} remote={remote} />
+      <ReferencePrompt key={slide?.id} remote={remote} onTake={act.reset} />
       <fieldset className="stack" disabled={!canAct}>
         {slide?.is_open ? (
           <CaptureButtons instrument={instrument} ask={act.mutate} />
