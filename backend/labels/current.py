@@ -99,7 +99,7 @@ def without_twins(labels: Sequence[CurrentLabel], assay: Assay) -> Sequence[Curr
     twins: set[int] = set()
     pairs = zip(distances[rows, columns], rows, nearest[rows, columns], strict=True)
     for _, *pair in sorted(pairs):
-        kept, twin = sorted(pair)
+        kept, twin = sorted(map(int, pair))
         names = {objects[kept].class_name, objects[twin].class_name}
         is_stage = names & set(assay.stages) and not names & set(assay.healthy_classes)
         own, other = (joined.setdefault(each, {ways[each]}) for each in (kept, twin))

@@ -121,7 +121,7 @@ class LabelColumnsSerializer(serializers.Serializer[Any]):
     y = serializers.ListField(child=serializers.FloatField(allow_null=True))
     width = serializers.ListField(child=serializers.FloatField(allow_null=True))
     height = serializers.ListField(child=serializers.FloatField(allow_null=True))
-    source = serializers.ListField(child=serializers.ChoiceField(LabelSource.choices))
+    source = serializers.ListField(child=serializers.ChoiceField(LabelSource.choices))  # type: ignore[assignment]
     author = serializers.ListField(child=serializers.CharField())
 
 
