@@ -4,7 +4,7 @@ import pytest
 from backend.labels.models import Label
 from backend.slides.models import Session
 from tests.support.drawn_smears import draw_smear
-from tests.support.labelling import changed, save, verdict_on
+from tests.support.labelling import changed, new_label, save, verdict_on
 from tests.support.planted_slides import (
     CALIBRATION,
     judge,
