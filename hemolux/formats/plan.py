@@ -210,7 +210,7 @@ class Planner:
 
     def _stacks(self, images: list[str], lights: tuple[Light, ...]) -> Iterator[PlannedField]:
         """Each image is a field, unless it is one mode of a field."""
-        grouped = set()
+        grouped: set[str] = set()
         for name, stacks in group_mode_stacks(images).items():
             files = tuple((stack.name, self._files[stack.name]) for stack in stacks)
             grouped.update(dict(files))

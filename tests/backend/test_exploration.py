@@ -1,8 +1,10 @@
 """Fields of bands that no model knows: explored, trained on, and the model deployed."""
 
 import workers.tasks.exploration  # noqa: F401 (importing a task registers it)
+from backend.registry.fit import fit_of
+from backend.registry.models import Model
 from hemolux import api
-from tests.backend.test_rollout import deploy, described
+from tests.backend.test_rollout import described
 from tests.support.service import error_of, member, run_jobs, smear
 from tests.support.training import freeze, trained
 
@@ -48,5 +50,5 @@ def test_exposures_are_trained_in_the_registry_and_refused_where_a_band_is_lacki
     assert training["model"], training["job"]["reason"]
     model = manager.read(f"models/{training['model']}/")
     assert (model["exposures"], model["simulated"]) == (2, True)
-    refusal = error_of(deploy(manager, model, described(manager, site, "Array")), 409)
-    assert "no LED for transmission at" in refusal["message"]
+    fit = fit_of(Model.objects.get(id=model["id"]), described(manager, site, "Array"))
+    assert "no LED for transmission at" in fit.refusal

@@ -49,7 +49,7 @@ def mixed(
     weights = (drive * exposure_factors([signal.light for signal in signals])).astype(np.float32)
     exposures = []
     for row in weights:
-        lit, shares = [signals[index] for index in np.flatnonzero(row)], row[row > 0]
+        lit, shares = [signals[index] for index in np.flatnonzero(row).tolist()], row[row > 0]
         samples = np.stack([signal.sample for signal in lit])
         brights = [signal.bright for signal in lit if signal.bright is not None]
         exposure = Signal(

@@ -67,7 +67,7 @@ class BandLight(nn.Module):
             stack = Stack(
                 self._bands, usable, None, budget, levels[usable], 1, np.zeros((len(usable), 2))
             )
-            wavelengths_nm = np.array([bands[index].wavelength_nm for index in usable])
+            wavelengths_nm = np.array([bands[index].wavelength_nm for index in usable.tolist()])
             starts_nm = np.roll(STARTS_NM, -1 if mode == "scattering" else 0)[: shares[mode]]
             drive = np.eye(len(usable))[np.abs(wavelengths_nm - starts_nm[:, None]).argmin(axis=1)]
             self._layers.append(
