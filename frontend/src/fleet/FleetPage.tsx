@@ -19,6 +19,7 @@ import {
   trendsQuery,
 } from "./queries";
 import { RunningModel } from "./RunningModel";
+import { isInUse } from "./states";
 import { Sparklines } from "./Trends";
 import { Contact, Vitals } from "./Vitals";
 
@@ -28,7 +29,9 @@ export function FleetPage() {
 
   const rows = fleet.data.map((microscope) => {
     const own = trends.data?.filter((trend) => trend.microscope === microscope.id);
-    const isBehind = microscope.assays.some(({ state }) => ["waiting", "refused"].includes(state));
+    const isBehind = microscope.assays
+      .filter(isInUse)
+      .some(({ state }) => ["waiting", "refused"].includes(state));
     return { microscope, own, isBehind, isDrifting: own?.some((trend) => trend.has_drifted) };
   });
   const tally = [
@@ -76,7 +79,7 @@ function Row({ microscope, trends }: { microscope: FleetMicroscope; trends?: Tre
         <Vitals microscope={microscope} />
       </div>
       <div className="stack tight">
-        {(notable.length ? notable : microscope.assays).map((own) => (
+        {(notable.length ? notable : microscope.assays.filter(isInUse)).map((own) => (
           <div key={own.assay}>
             <small>
               <AssayTitle name={own.assay} />

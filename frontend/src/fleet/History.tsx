@@ -8,6 +8,7 @@ import { formatTime, heading } from "../ui/format";
 import styles from "./Fleet.module.css";
 import { historyQuery, microscopeQuery } from "./queries";
 import { ModelLink } from "./RunningModel";
+import { isInUse } from "./states";
 
 export function History({ id }: { id: string }) {
   const [localTime, setLocalTime] = useState("");
@@ -51,7 +52,7 @@ function LiveThen({ id, at }: { id: string; at: string }) {
   if (!data) return <ErrorNotice error={error} />;
   return (
     <ul className="plain-list" aria-label="Live then">
-      {data.assays.map(({ assay, live, wanted, running }) => (
+      {data.assays.filter(isInUse).map(({ assay, live, wanted, running }) => (
         <li key={assay}>
           <AssayTitle name={assay} />: <ModelLink model={live} />{" "}
           <small>

@@ -33,3 +33,8 @@ export function ago(isoTime: string | null): string {
   const [unit, unitMs] = UNITS.find(([, ms]) => elapsedMs >= ms) ?? [];
   return unit ? relative.format(-Math.floor(elapsedMs / unitMs), unit) : "just now";
 }
+
+/** Every microscope is offered every assay's starter, and most lack the light for some. */
+export function isInUse(own: Pick<Schemas["Running"], "state" | "wanted" | "running">): boolean {
+  return !(own.state === "refused" && own.wanted.is_starter && !own.running);
+}
