@@ -27,7 +27,7 @@ def cohort(confound: str | None, seed: int) -> list[AuditedSlide]:
     for _ in range(rng.integers(30, 81)):
         is_positive = int(rng.random() < prevalence)
         told = is_positive if rng.random() < 0.85 else 1 - is_positive
-        day, site, microscope = rng.integers([days, 2, 4]).tolist()
+        day, site, microscope = rng.integers([int(days), 2, 4]).tolist()
         if confound == "day":
             day = 2 * int(rng.integers(days // 2)) + told
         elif confound == "season":

@@ -59,7 +59,11 @@ def adam_w(network: nn.Module, *more_groups: dict[str, Any]) -> torch.optim.Opti
     """Only kernels decay."""
     kernels = [weights for weights in network.parameters() if weights.ndim > 1]
     others = [weights for weights in network.parameters() if weights.ndim <= 1]
-    groups = [{"params": kernels, "weight_decay": 0.05}, {"params": others}, *more_groups]
+    groups: list[dict[str, Any]] = [
+        {"params": kernels, "weight_decay": 0.05},
+        {"params": others},
+        *more_groups,
+    ]
     return torch.optim.AdamW(groups, lr=4e-3, weight_decay=0, fused=True)
 
 
