@@ -36,7 +36,7 @@ export function SettingsInputs({
 
 function SettingInput({ setting }: { setting: Setting }) {
   const caption = {
-    label: heading(setting.name),
+    label: heading(setting.name).replace(/ um$/, " in µm").replace(/ nm$/, " in nm"),
     hint: setting.description,
     name: inputName(setting),
   };

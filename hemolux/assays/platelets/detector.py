@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 from pydantic import BaseModel, ConfigDict
-from scipy.special import expit
+from scipy.special import expit, logit
 
 from hemolux.assays.interface import Analysis
 from hemolux.assays.platelets.channel import find_channel
@@ -32,6 +32,7 @@ PAPER_GRAPH_NAME = "paper"
 MARGIN_PX = 20
 TILE_PX = 512
 BOX_UM = 4.5
+CANDIDATE_SCORE = 0.25
 RED_CELL_SCORE = 0.35
 MIN_RED_CELLS = 20
 SMALLEST_SIDE_PX = 64
@@ -191,10 +192,14 @@ class PlateletDetector:
         platelets, red_cells = (in_tile(peaks(logits)) for logits in maps)
         if paper := self.graphs.get(PAPER_GRAPH_NAME):
             return in_tile(components(expit(run_graph(paper, pixels[None])[0, 0]))), red_cells
+        platelets = platelets[platelets["score"] >= CANDIDATE_SCORE]
         sampling = Sampling.of(own.pixel_size_um, own.wavelength_nm, own.medium_index)
         patches = Patches.cut([pixels] * len(platelets), platelets["place"], around, whole)
         views = patches.views(lenses_of(sampling, own.channel_depth_um))
-        platelets["score"] = expit(second_logits(self.graphs[SECOND_GRAPH_NAME], views))
+        # The two networks err on different cells, so their mean beats either.
+        first = logit(platelets["score"].clip(max=1 - 1e-6))
+        second = second_logits(self.graphs[SECOND_GRAPH_NAME], views)
+        platelets["score"] = expit((first + second) / 2)
         return platelets, red_cells
 
 

@@ -36,6 +36,7 @@ def draw_hologram(
     platelets_per_ul: float,
     platelet_index_excess: float,
     eclipsed_share: float = 0,
+    is_cropped: bool | None = None,
 ) -> tuple[SimulatedHologram, float]:
     """A hologram and its true distance."""
     sensor = Sensor(
@@ -69,7 +70,7 @@ def draw_hologram(
         size_px=SIDE_PX,
         walls=walls if rng.random() < 0.2 else None,
         # Most of a large sensor gets all the fringes of its cells, as a repeating specimen does.
-        unseen_px=int(rng.choice([0, 128])),
+        unseen_px=128 * int(rng.integers(2) if is_cropped is None else is_cropped),
         depth_share=float(np.clip(rng.uniform(-0.3, 2), 0, 1.2)),
         eclipsed_share=eclipsed_share,
     )
@@ -87,6 +88,8 @@ def ordinary_fields(
             rng,
             platelets_per_ul=rng.uniform(1e5, 8e5),
             platelet_index_excess=rng.uniform(*ORDINARY_PLATELET_INDEX_EXCESS),
+            # All of so small a crop is near an edge, and a fifth of a real sensor.
+            is_cropped=number % 5 == 0,
         )
         name = f"simulated hologram {number}"
         fields.append(

@@ -22,7 +22,9 @@ PATCH_PX = VIEW_PX + 2 * SURROUND_PX
 # Cells this near the sensor's edge have lost enough fringes to look different.
 EDGE_PX = 30
 ORIENTATIONS = 8
-SURE_LOGIT = 5
+# Few views fall between these logits, and they are also judged turned and flipped.
+DOUBTFUL_LOGITS = (-1, 6)
+OTHER_ORIENTATIONS = (2, 5, 7)
 BATCH = 64
 
 
@@ -79,11 +81,10 @@ def oriented(views: NDArray[np.float32], orientation: int) -> NDArray[np.float32
 
 
 def second_logits(graph: bytes, views: NDArray[np.float32]) -> NDArray[np.float32]:
-    """A view that leaves doubt is judged in every orientation."""
     logits = _logits(graph, views)
-    in_doubt = np.abs(logits) < SURE_LOGIT
-    others = sum(_logits(graph, oriented(views[in_doubt], way)) for way in range(1, ORIENTATIONS))
-    logits[in_doubt] = (logits[in_doubt] + others) / ORIENTATIONS
+    in_doubt = (logits > DOUBTFUL_LOGITS[0]) & (logits < DOUBTFUL_LOGITS[1])
+    others = sum(_logits(graph, oriented(views[in_doubt], way)) for way in OTHER_ORIENTATIONS)
+    logits[in_doubt] = (logits[in_doubt] + others) / (1 + len(OTHER_ORIENTATIONS))
     return logits
 
 

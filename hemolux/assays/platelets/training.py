@@ -44,6 +44,8 @@ LOW_PLATELETS_PER_UL = 50_000
 THRESHOLDS = (0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.85, 0.9, 0.93, 0.95, 0.97, 0.98)
 # Beyond this many times the densest training blood, or its clutter, there is no count.
 LEEWAY = 1.4
+# Of the noisiest training holograms, which a short training may not have drawn.
+USUAL_CLUTTER = 0.055
 
 
 def train_platelets(
@@ -72,7 +74,7 @@ def train_platelets(
         settings=settings,
         recovery=recovery,
         max_red_cells_per_mm2=LEEWAY * settings.densest_per_mm2,
-        max_clutter=LEEWAY * max(example.clutter for example in examples),
+        max_clutter=LEEWAY * max(USUAL_CLUTTER, *(example.clutter for example in examples)),
     )
     detector = PlateletDetector(parameters, graphs)
     on_progress(Progress("Validating", 0, 0))
