@@ -8,6 +8,7 @@ BENCHMARKS = (
     *("scan", "thick_photos", "thin_photos", "light", "recipe", "transfer", "memory"),
     *("fpm", "dpc", "holograms", "agent", "annotation", "queueing", "audit", "cohort"),
     *("platelet_counts", "platelet_speed", "spectral_accuracy", "spectral_speed"),
+    *("flow_accuracy", "flow_speed"),
 )
 
 

@@ -119,6 +119,7 @@ class Agent:
             models={assay: each.model.sha256 for assay, each in self.models.running.items()},
             slide=next(iter(self.slides(1)), None),
             reference_step=self._operations.reference_step,
+            live=self._operations.live,
             spool=self._room.status(),
         )
 

@@ -1,10 +1,11 @@
 """What each command does to the devices and the spool."""
 
 import errno
+import math
 import threading
 import uuid
-from collections.abc import Callable
-from contextlib import closing, suppress
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Literal
 
@@ -15,18 +16,21 @@ from hardware_agent.instrument.config import InstrumentConfig
 from hardware_agent.instrument.description import CalibrationStep, Description
 from hardware_agent.instrument.instrument import Instrument
 from hardware_agent.instrument.preview import Preview
-from hardware_agent.models import Models
+from hardware_agent.models import Models, model_path
 from hardware_agent.protocol import commands
 from hardware_agent.protocol.deliveries import FieldNote, Lighting
+from hardware_agent.protocol.status import LiveCounts
 from hardware_agent.spool.index import SpoolFullError
 from hardware_agent.spool.room import Room
 from hardware_agent.spool.spool import INTERRUPTED, Spool, SpooledSlide
 from hemolux.errors import HemoluxError, InputError
 from hemolux.formats.limits import MAX_FRAMES
+from hemolux.optics.capture import Recording
 from hemolux.optics.plan import CapturePlan
 from hemolux.progress import Progress
 
 _BYTES_PER_PIXEL = 2
+_LIVE_SECONDS = 0.25
 
 
 class Operations:
@@ -43,6 +47,8 @@ class Operations:
         self.devices = Devices(config, folder, spool, on_change)
         self.progress = (0, 0)
         self.reference_step: CalibrationStep | None = None
+        self.live: LiveCounts | None = None
+        self._folder = folder
         self._spool = spool
         self._room = room
         self._models = models
@@ -82,7 +88,7 @@ class Operations:
                             is_open = self._spool.open_slide()
                             self.reference_step = instrument.reference_step if is_open else None
                 finally:
-                    self.progress = (0, 0)
+                    self.progress, self.live = (0, 0), None
 
     def _note_progress(self, progress: Progress) -> None:
         # A large array takes minutes to calibrate, and an agent that is slow to exit gets killed.
@@ -135,6 +141,9 @@ class Operations:
     def _scan(self, instrument: Instrument, command: commands.Capture) -> None:
         if not (slide := self._spool.open_slide()):
             raise HemoluxError("Start a slide first, with its accession number.")
+        if slide.model.plan and slide.model.plan.is_recording:
+            self._record(instrument, slide, slide.model.plan, command)
+            return
         description = instrument.describe()
         is_advancing = description.has_stage and command.advance
         if command.fields > 1 and not is_advancing:
@@ -157,6 +166,49 @@ class Operations:
                 instrument.next_field()
             self._capture_field(instrument, slide, plan, lighting)
 
+    def _record(
+        self,
+        instrument: Instrument,
+        slide: SpooledSlide,
+        plan: CapturePlan,
+        command: commands.Capture,
+    ) -> None:
+        """Stopping early only makes the recording shorter."""
+        from hardware_agent.recorder import Recorder
+        from hemolux.assays import get_assay
+        from hemolux.formats.model_file import Model
+
+        description, watch = instrument.describe(), None
+        if command.light == "model":
+            model = Model.load(model_path(self._folder, slide.model.sha256))
+            sensor = description.sensor
+            watch = get_assay(slide.note.assay).watch(model, sensor.height, sensor.width)
+        field = FieldNote(
+            id=uuid.uuid4(),
+            slide=slide.note,
+            position=self._spool.field_count(slide.note.id),
+            lighting=plan.light,
+            optics=description.optics,
+            recording=Recording(),
+        )
+        recorder = Recorder(self._spool.folder_of(field), self._room, watch)
+        self._spool.begin_field(field)
+        with self._sealed_on_failure():
+            with closing(instrument.stream(plan)) as frames:
+                report_at = 0.0
+                for number, frame in frames:
+                    recorder.add(number, frame)
+                    is_over = self._stop_after or recorder.seconds >= command.seconds
+                    if recorder.seconds and (is_over or recorder.is_full):
+                        break
+                    if recorder.seconds >= report_at:
+                        report_at, self.live = recorder.seconds + _LIVE_SECONDS, recorder.live()
+                        self.progress = (int(recorder.seconds), math.ceil(command.seconds))
+                        self._on_change()
+            field = field.model_copy(update={"recording": recorder.finish()})
+            self._spool.seal(field, recorder.files)
+        self._analyst.wake()
+
     def _capture_field(
         self, instrument: Instrument, slide: SpooledSlide, plan: CapturePlan, lighting: Lighting
     ) -> None:
@@ -178,7 +230,7 @@ class Operations:
         )
         folder, kept = self._spool.folder_of(field), []
         self._spool.begin_field(field)
-        try:
+        with self._sealed_on_failure():
             with closing(instrument.capture(plan)) as frames:
                 for index, frame in enumerate(frames):
                     content = encode_frame(frame.pixels, frame.record)
@@ -188,13 +240,18 @@ class Operations:
                     if self._stop_after == "frame" and len(kept) < instrument.frames_of(plan):
                         raise HemoluxError("It was stopped.")
             self._spool.seal(field, kept)
+        self._analyst.wake()
+
+    @contextmanager
+    def _sealed_on_failure(self) -> Iterator[None]:
+        try:
+            yield
         except Exception as error:
             cause = str(error) if isinstance(error, HemoluxError) else ""
             self._spool.seal_interrupted(f"{INTERRUPTED} {cause}".strip())
             if isinstance(error, OSError) and error.errno == errno.ENOSPC:
                 raise SpoolFullError("The disk is full, so the capture has stopped.") from error
             raise
-        self._analyst.wake()
 
 
 def _plan(instrument: Instrument, slide: SpooledSlide, command: commands.Capture) -> CapturePlan:

@@ -62,6 +62,15 @@ def exposures_of(model: Model) -> int | None:
     return pattern.exposures if pattern else None
 
 
+def setup_for(assay: str, setup: Mapping[str, Any]) -> Mapping[str, Any]:
+    """Whatever an assay of recordings is given is one, even if no setup.toml says so."""
+    return {**setup, "recording": True} if get_assay(assay).reads_recordings else setup
+
+
+def _fields_for(model: Model, folder: Folder, setup: Mapping[str, Any]) -> Sequence[LabelledField]:
+    return fields_of(folder, setup, exposures_of(model), assay=model.manifest.assay)
+
+
 def analyse(
     model: str | Path | Model,
     capture: str | Path | Capture,
@@ -125,7 +134,7 @@ def calibrate(
 ) -> Model:
     """A new model that can call slides, from labelled slides that this one has not seen."""
     model = load_model(model)
-    fields = fields_of(folder, setup, exposures_of(model))
+    fields = _fields_for(model, folder, setup)
     return get_assay(model.manifest.assay).calibrate(model, fields, on_progress=on_progress)
 
 
@@ -141,7 +150,7 @@ def evaluate(
     model = load_model(model)
     assay = get_assay(model.manifest.assay)
     judge = assay.evaluate_pixels if pixels else assay.evaluate
-    return judge(model, fields_of(folder, setup, exposures_of(model)), on_progress=on_progress)
+    return judge(model, _fields_for(model, folder, setup), on_progress=on_progress)
 
 
 def compare(
@@ -165,7 +174,7 @@ def compare(
         fields,
         settings,
         study_settings,
-        test_fields=None if test is None else fields_of(test, _parted(rest, Setup)[0]),
+        test_fields=None if test is None else fields_of(test, _parted(rest, Setup)[0], assay=assay),
         trials_folder=None if out is None else Path(out) / "trials",
         on_progress=on_progress,
     )
@@ -200,7 +209,7 @@ def training_inputs(
     schema = get_assay(assay).settings
     if get_assay(assay).needs_labels:
         settings = checked(schema, rest)
-        return fields_of(folder, setup), settings
+        return fields_of(folder, setup, assay=assay), settings
     if isinstance(folder, str | Path):
         setup = (
             folder_setup(folder).overridden_by(checked(Setup, setup)).model_dump(exclude_none=True)
@@ -223,6 +232,7 @@ def _parted(
 
 def capture_of(capture: str | Path | Capture, setup: Mapping[str, Any], model: Model) -> Capture:
     if isinstance(capture, str | Path):
+        setup = setup_for(model.manifest.assay, setup)
         return _open_field(capture, setup, exposures=exposures_of(model))
     if not isinstance(capture, Capture):
         raise InputError("Give pixels as Capture.from_rgb(array) or Capture(frames).")
@@ -231,9 +241,10 @@ def capture_of(capture: str | Path | Capture, setup: Mapping[str, Any], model: M
 
 
 def fields_of(
-    folder: Folder, setup: Mapping[str, Any], exposures: int | None = None
+    folder: Folder, setup: Mapping[str, Any], exposures: int | None = None, *, assay: str = ""
 ) -> Sequence[LabelledField]:
     if isinstance(folder, str | Path):
+        setup = setup_for(assay, setup) if assay else setup
         return labelled_fields(folder, overrides=checked(Setup, setup), exposures=exposures)
     if setup:
         raise InputError(f"{', '.join(setup)}: only a folder's setup can be overridden")

@@ -27,7 +27,10 @@ class Label:
 
 @dataclass(frozen=True, slots=True)
 class Finding:
-    """What a model saw: a box centred on `x`, `y`, with a score from 0 to 1."""
+    """What a model saw: a box centred on `x`, `y`, with a score from 0 to 1.
+
+    In a recording, `frame` says when, counting from 0.
+    """
 
     class_name: str
     x: float
@@ -35,6 +38,7 @@ class Finding:
     width: float
     height: float
     score: float
+    frame: int | None = None
 
     @classmethod
     def covering(cls, capture: Capture, class_name: str, score: float) -> "Finding":

@@ -7,6 +7,7 @@ from django.utils.translation import get_language, gettext, gettext_lazy
 _BY_CODE = {
     "size": gettext_lazy("The image is too small or too large to judge."),
     "scale": gettext_lazy("The magnification does not suit the model. Check the objective."),
+    "frame_size": gettext_lazy("The frames are not of the size that the model needs."),
     "light": gettext_lazy("The frames or their light are not those that the model needs."),
 }
 

@@ -64,6 +64,7 @@ class Finding(models.Model):
     width = models.FloatField()
     height = models.FloatField()
     score = models.FloatField()
+    frame = models.PositiveIntegerField(null=True, help_text="Of a recording, from 0")
 
     def __str__(self) -> str:
         return f"{self.class_name} at ({self.x:.0f}, {self.y:.0f})"

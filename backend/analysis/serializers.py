@@ -99,5 +99,5 @@ class FindingSerializer(serializers.ModelSerializer[Finding]):
     class Meta:
         model = Finding
         fields = read_only_fields = [
-            *("id", "field", "class_name", "x", "y", "width", "height", "score")
+            *("id", "field", "class_name", "x", "y", "width", "height", "score", "frame")
         ]

@@ -21,6 +21,7 @@ _MODELS = Path(__file__).parent / "models"
 # Each field is of a simulated film of its own, so that training has one to hold out.
 # The models were trained on the same simulated microscopes, and never saw these seeds.
 _SLIDES = {
+    "SIM-flow": ("flow", {"seed": 906, "rounds": 1, "frames": 2500}),
     "SIM-thin-infected": (
         "thin",
         {"seed": 901, "slides": 3, "size_px": 320, "infected_share": 0.15},

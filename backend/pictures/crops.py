@@ -52,8 +52,20 @@ def finding_crop(finding: Finding) -> bytes:
     """From the field's pixels or, until they arrive, as the microscope sent it."""
     if not finding.analysis.field.stored_at and (sent := Crop.objects.filter(finding=finding)):
         return bytes(sent[0].jpeg)
+    if finding.frame:
+        return _event_picture(finding.analysis.field, finding.frame)
     size_px = crop_size_px(finding.width, finding.height)
     return render_crop(finding.analysis.field, finding.x, finding.y, size_px)
+
+
+def _event_picture(field: Field, frame: int) -> bytes:
+    """What the particle changed, with no change in mid-grey."""
+    if not field.stored_at:
+        raise Http404
+    before, after = open_stored(field.capture_path).read(slice(frame - 1, frame + 1)).astype(float)
+    change = (after - before)[None]
+    image = to_image(eight_bit(0.5 + change / (2 * np.abs(change).max() or 1)))
+    return as_jpeg(image, quality=_QUALITY)
 
 
 def crop_size_px(width: float | None, height: float | None) -> int:

@@ -31,7 +31,7 @@ def register_model(model_file: ModelFile, *, user: User | None = None) -> tuple[
     """Keep a model, once for each content. Says whether it is new."""
     manifest = model_file.manifest
     assay = get_assay(manifest.assay)
-    if foreign := sorted(set(manifest.classes) - set(assay.classes)):
+    if assay.classes and (foreign := sorted(set(manifest.classes) - set(assay.classes))):
         raise InputError(f"The model finds {foreign[0]!r}, which the {assay.name} assay lacks.")
     objective_na = assay.objective_na(model_file)
     keep_file(model_file)

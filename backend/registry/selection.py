@@ -72,9 +72,14 @@ class Selection:
 def select(criteria: Criteria, user: User) -> Selection:
     """With no `classes`, all of the assay's that are labelled. With no `light`, the commonest."""
     assay = get_assay(criteria.assay)
-    if unknown := sorted(set(criteria.classes or ()) - set(assay.classes)):
+    if assay.classes and (unknown := sorted(set(criteria.classes or ()) - set(assay.classes))):
         raise InputError(f"The {assay.name} assay has no class {unknown[0]!r}.")
-    labelled = _matching(criteria, user).filter(id__in=Completion.objects.values("field"))
+    # One label covers a whole recording, and so completes it.
+    covering = standing(Label.objects.filter(x=None)).filter(CONFIRMED)
+    complete = (covering if assay.reads_recordings else Completion.objects).values_list(
+        "field", flat=True
+    )
+    labelled = _matching(criteria, user).filter(id__in=complete)
     left_out = {"not labelled": _matching(criteria, user).count() - labelled.count()}
     real = labelled.filter(session__slide__simulated=False)
     if not criteria.mix_in_simulated and real.exists():
@@ -83,7 +88,9 @@ def select(criteria: Criteria, user: User) -> Selection:
 
     labels = standing(Label.objects.filter(field__in=labelled))
     counts = dict(labels.filter(CONFIRMED).values_list("class_name").annotate(Count("pk")))
-    label_counts = {name: counts[name] for name in assay.classes if name in counts}
+    label_counts = {
+        name: counts[name] for name in assay.classes or sorted(counts) if name in counts
+    }
     classes = [
         name for name in label_counts if criteria.classes is None or name in criteria.classes
     ]
@@ -95,7 +102,7 @@ def select(criteria: Criteria, user: User) -> Selection:
         label_counts,
         left_out={reason: count for reason, count in left_out.items() if count},
     )
-    _keep_labelled(selection, labels, criteria.label_state)
+    _keep_labelled(selection, labels, criteria)
     _keep_one_light(selection, criteria.light)
     return selection
 
@@ -115,12 +122,15 @@ def _matching(criteria: Criteria, user: User) -> QuerySet[Field]:
     )
 
 
-def _keep_labelled(selection: Selection, labels: QuerySet[Label], state: str) -> None:
+def _keep_labelled(selection: Selection, labels: QuerySet[Label], criteria: Criteria) -> None:
+    state = criteria.label_state
     completions = Completion.objects.filter(
         field__in=selection.matching, class_name__in=selection.classes
     )
     complete = completions.values("field").annotate(classes=Count("id"))
     ids = set(complete.filter(classes=len(selection.classes)).values_list("field", flat=True))
+    if get_assay(criteria.assay).reads_recordings:
+        ids = set(labels.filter(class_name__in=selection.classes).values_list("field", flat=True))
     selection.keep(ids, others_are="not fully labelled for every class")
     if state != LabelState.COMPLETE:
         ids -= set(labels.filter(in_conflict=True).values_list("field", flat=True))
@@ -138,7 +148,9 @@ def _keep_one_light(selection: Selection, light: str) -> None:
     }
     selection.keep(reusable, others_are="exposed under a pattern, with no stack to learn from")
     lights = {
-        each.id: describe_frames(each.capture["frames"], each.capture["is_colour"])
+        each.id: "recordings"
+        if each.capture.get("is_recording")
+        else describe_frames(each.capture["frames"], each.capture["is_colour"])
         for each in selection.fields
         if each.capture
     }

@@ -16,6 +16,7 @@ class AssaySerializer(serializers.Serializer[Any]):
         child=serializers.CharField(), help_text="No sign of disease, so left out of counts"
     )
     is_quantitative = serializers.BooleanField(help_text="Its result is a count against a range")
+    reads_recordings = serializers.BooleanField(help_text="Its fields are frames in time")
     needs_labels = serializers.BooleanField(help_text="If not, it trains on its own simulator")
     explores = serializers.BooleanField(help_text="Its fields have spectra to explore")
     asked_optics = serializers.ListField(

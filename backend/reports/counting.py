@@ -70,6 +70,9 @@ class Count:
 
 def count_cells(ground: Ground, labels: Labels, assay: Assay) -> Count:
     """`labels` are those of experts alone."""
+    if assay.reads_recordings:
+        # A label with no place says what was loaded, and is no particle.
+        labels = {id: [each for each in own if each.x is not None] for id, own in labels.items()}
     placed = _on_counted_ground(ground, labels)
     count = Count(plain=[each for each in ground.counted if not (each.overlaps or placed[each.id])])
     detailed = [each for each in ground.counted if each.overlaps or placed[each.id]]

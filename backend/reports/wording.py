@@ -19,6 +19,7 @@ CALLS: dict[str, Any] = {
     Call.LOW: gettext_lazy("Low"),
     Call.NORMAL: gettext_lazy("Normal"),
     Call.HIGH: gettext_lazy("High"),
+    Call.COUNTED: gettext_lazy("Counted"),
     Call.INSUFFICIENT: gettext_lazy("Insufficient"),
     Call.NEEDS_REVIEW: gettext_lazy("Needs review"),
 }

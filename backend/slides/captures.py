@@ -9,10 +9,11 @@ from pydantic import TypeAdapter
 from backend.core.durable import write_durably
 from backend.slides.models import Field
 from hardware_agent.protocol.frames import open_frames
+from hardware_agent.protocol.recordings import open_runs
 from hemolux.errors import InputError
 from hemolux.formats.ome_zarr import open_stored
 from hemolux.optics.calibration import Calibration
-from hemolux.optics.capture import Capture, Optics
+from hemolux.optics.capture import Capture, Optics, Recording
 from hemolux.optics.correction import FrameRecord, corrected
 
 _RECORDS = TypeAdapter(list[FrameRecord])
@@ -21,14 +22,16 @@ _RECORDS = TypeAdapter(list[FrameRecord])
 def open_capture(field: Field) -> Capture:
     """An agent's frames are corrected for their exposure, and by the microscope's calibration."""
     capture = replace(open_stored(field.capture_path), name=field.name)
-    if not field.declared:
+    if not field.declared or capture.recording:
         return capture
     calibration = _calibration(field.calibration.path) if field.calibration else None
     return corrected(capture, frame_records(field), calibration)
 
 
 def frame_records(field: Field) -> list[FrameRecord]:
-    """How an agent took each frame. An upload has none."""
+    """How an agent took each frame. An upload and a recording have none."""
+    if field.declared and field.declared.get("recording"):
+        return []
     return _RECORDS.validate_json(_records_path(field).read_bytes()) if field.declared else []
 
 
@@ -36,7 +39,10 @@ def assemble_frames(field: Field) -> Capture:
     """The raw capture in an agent's files. Their records are kept for `open_capture`."""
     assert field.declared
     paths = [file.path for file in field.files.all()]
-    capture, records = open_frames(paths, Optics(**field.declared["optics"]), name=field.name)
+    optics = Optics(**field.declared["optics"])
+    if recording := field.declared.get("recording"):
+        return open_runs(paths, optics, Recording(**recording), field.name)
+    capture, records = open_frames(paths, optics, name=field.name)
     write_durably(_records_path(field), _RECORDS.dump_json(records))
     return capture
 

@@ -112,6 +112,7 @@ class CaptureSerializer(serializers.Serializer[Any]):
     dtype = serializers.CharField()
     is_colour = serializers.BooleanField()
     bright_frame = serializers.IntegerField(help_text="The frame nearest to plain bright field")
+    is_recording = serializers.BooleanField(default=False, help_text="Its frames follow in time")
     is_reconstructed = serializers.BooleanField(
         default=False, help_text="Its pictures show what its assay reconstructs, unless `raw`"
     )

@@ -36,7 +36,9 @@ def declare_field(microscope: Microscope, note: FieldNote) -> None:
             "stage_x_um": x_um,
             "stage_y_um": y_um,
             "calibration": note.calibration and note_calibration(microscope, note.calibration),
-            "declared": note.model_dump(mode="json", include={"lighting", "optics", "problem"}),
+            "declared": note.model_dump(
+                mode="json", include={"lighting", "optics", "problem", "recording"}
+            ),
         },
     )
     if created:

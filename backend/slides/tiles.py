@@ -45,6 +45,8 @@ def open_smallest(path: Path) -> Capture:
 def bright_frame(path: Path) -> int:
     """The greenest frame lit along the axis or, where no angle is stated, the brightest."""
     capture = open_smallest(path)
+    if capture.recording:
+        return 0
     if are_bands(capture.lights):
         return clearest_band(capture.lights)
     ranked = [

@@ -12,6 +12,7 @@ from hardware_agent.instrument.calibration_store import CalibrationStore
 from hardware_agent.models import model_path
 from hardware_agent.protocol.deliveries import CropsNote, FileNote, ResultNote
 from hardware_agent.protocol.frames import open_frames
+from hardware_agent.protocol.recordings import open_runs
 from hardware_agent.protocol.results import PAINTED_LIGHT, FieldResult, kept_score
 from hardware_agent.protocol.status import Coverage, Summary
 from hemolux.assays import get_assay
@@ -20,6 +21,7 @@ from hemolux.clinical import overlap
 from hemolux.clinical.result import Tally
 from hemolux.formats.model_file import Model
 from hemolux.optics.calibration import Calibration
+from hemolux.optics.capture import Capture
 from hemolux.optics.correction import corrected
 
 RESULT_NAME = "result.json.z"
@@ -33,16 +35,23 @@ def _load_calibration(agent_folder: Path, id: uuid.UUID) -> Calibration:
     return CalibrationStore(agent_folder / "calibrations").load(id)
 
 
-def analyse_field(agent_folder: Path, task: Task) -> Outcome:
+def _open(agent_folder: Path, task: Task) -> Capture:
     field = task.field
-    model = _load_model(model_path(agent_folder, field.slide.model_sha256))
-    assay = get_assay(model.manifest.assay)
     paths = [task.folder / frame.name for frame in field.frames]
+    if field.recording:
+        return open_runs(paths, field.optics, field.recording, field.name)
     raw, records = open_frames(paths, field.optics, name=field.name)
     calibration = (
         _load_calibration(agent_folder, field.calibration.id) if field.calibration else None
     )
-    capture = corrected(raw, records, calibration)
+    return corrected(raw, records, calibration)
+
+
+def analyse_field(agent_folder: Path, task: Task) -> Outcome:
+    field = task.field
+    model = _load_model(model_path(agent_folder, field.slide.model_sha256))
+    assay = get_assay(model.manifest.assay)
+    capture = _open(agent_folder, task)
     if field.lighting == "shown":
         analysis = Analysis(faults=(PAINTED_LIGHT,))
     else:
@@ -60,7 +69,7 @@ def analyse_field(agent_folder: Path, task: Task) -> Outcome:
     ]
     sheets = crop_sheets(
         (assay.reconstruct(model, capture) if analysis.findings else None) or capture,
-        analysis.findings,
+        () if capture.recording else analysis.findings,  # Its frames are no larger than crops.
         result=note,
         threshold=model.manifest.threshold,
         healthy_classes=assay.healthy_classes,

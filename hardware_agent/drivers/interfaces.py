@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import count
 from typing import Any, Literal
 
 import numpy as np
@@ -100,6 +101,11 @@ class Camera(ABC):
     def glimpse(self, exposure_ms: float) -> Image:
         """An image for the preview, which may be an old one."""
         return self.expose(exposure_ms)
+
+    def stream(self, exposure_ms: float) -> Iterator[tuple[int, NDArray[Any]]]:
+        """Grey frames without end, each with its number from 0. A gap means dropped frames."""
+        for number in count():
+            yield number, self.expose(exposure_ms).pixels[0]
 
 
 class Stage(ABC):

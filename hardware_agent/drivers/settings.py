@@ -160,6 +160,8 @@ class StageSettings(ScanSettings):
 class SimulatedSettings(Table):
     film: Literal["thick", "thin", "unstained"] = "thick"
     lens_free: bool = False
+    cytometer: bool = False
+    frames_per_second: float = Field(138, ge=1, le=1e6)
     platelets_per_ul: float = Field(250_000, ge=0, le=3e6)
     seed: int = Field(0, ge=0)
     leds: str | None = None

@@ -56,6 +56,11 @@ class Opener:
     def everything(self) -> Devices:
         config = self._config
         drivers = dict.fromkeys(("light", "camera", "stage"), "simulated")
+        if config.simulated and config.simulated.cytometer:
+            from hardware_agent.drivers.simulated_cytometer import SimulatedCytometer
+
+            camera, optics = SimulatedCytometer(config.simulated), Optics(simulated=True)
+            return Devices(Lamp(), camera, None, optics, {"camera": "simulated"}, operator=camera)
         if config.simulated and config.simulated.lens_free:
             from hardware_agent.drivers.simulated_lens_free import SimulatedLensFree
 

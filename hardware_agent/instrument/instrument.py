@@ -4,6 +4,9 @@ import threading
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from typing import Any
+
+from numpy.typing import NDArray
 
 from hardware_agent.drivers.interfaces import Levels, Position, Stage
 from hardware_agent.instrument.autofocus import autofocus
@@ -15,7 +18,7 @@ from hardware_agent.instrument.devices import Devices, Opener
 from hardware_agent.instrument.frames import Frame, stack_exposure_ms, take_frames
 from hardware_agent.instrument.preview import Preview, preview_of
 from hardware_agent.instrument.references import References
-from hardware_agent.instrument.rig import Metered, Rig
+from hardware_agent.instrument.rig import FIRST_EXPOSURE_MS, Metered, Rig
 from hardware_agent.instrument.scan import Scan
 from hardware_agent.instrument.shots import Shot, ShownPlan, shots_of, within_limit
 from hemolux.errors import InputError
@@ -138,6 +141,16 @@ class Instrument:
                 yield from frames
             if rig.devices.stage:
                 self._scan.mark(rig.devices.stage.position())
+
+    def stream(self, plan: CapturePlan) -> Generator[tuple[int, NDArray[Any]]]:
+        """The camera's numbered frames under one light, until the generator is closed."""
+        with self._using() as rig:
+            if rig.sensor.is_colour:
+                raise InputError(
+                    "A recording needs grey frames. Set colour = false for the camera."
+                )
+            self._capturing = seen = rig.meter(shots_of(plan, rig)[0].levels)
+            yield from rig.devices.camera.stream(seen.image.exposure_ms or FIRST_EXPOSURE_MS)
 
     def load_slide(self, accession_number: str) -> None:
         """The next scan starts from where the stage is."""

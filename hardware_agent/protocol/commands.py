@@ -97,6 +97,9 @@ class Capture(Wire):
         "model", description="The plan of the slide's model, every source in turn, or what is lit"
     )
     fields: int = Field(1, ge=1, le=MAX_SCAN_FIELDS, description="More than one needs a stage")
+    seconds: float = Field(
+        10, gt=0, le=3600, description="Of a recording. `model` keeps its events, and `stack` all."
+    )
     advance: bool = Field(True, description="With a stage, go to a new tile before each field")
 
 

@@ -9,7 +9,7 @@ from hardware_agent.protocol import CHUNK_BYTES
 from hardware_agent.protocol.base import AssayName, Count, Sha256, Wire
 from hemolux.formats.limits import MAX_FRAMES
 from hemolux.optics.calibration import CalibrationSummary
-from hemolux.optics.capture import Optics
+from hemolux.optics.capture import Optics, Recording
 
 MAX_FILE_BYTES = 2 << 30
 CROPS_PER_SHEET = 200
@@ -54,6 +54,7 @@ class FieldNote(Wire):
     calibration: CalibrationSummary | None = None
     has_models_light: bool = Field(True, description="Any pattern of the model fits the LEDs well")
     frames: tuple[FileNote, ...] = Field((), max_length=MAX_FRAMES)
+    recording: Recording | None = Field(None, description="If so, each file is a run of frames")
     problem: str = Field("", max_length=1000, description="Why the stack is incomplete")
 
     @property

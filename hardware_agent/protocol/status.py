@@ -32,7 +32,9 @@ class Coverage(Wire):
 class Summary(Wire):
     """The assay's reading of a slide's unreviewed counts, under its default rules."""
 
-    call: Literal["positive", "negative", "low", "normal", "high", "insufficient", "needs_review"]
+    call: Literal[
+        "positive", "negative", "low", "normal", "high", "counted", "insufficient", "needs_review"
+    ]
     reason: str
     lines: tuple[str, ...]
     coverage: Coverage | None
@@ -61,6 +63,15 @@ class SlideStatus(Wire):
     advice: str = Field("", description="What was wrong with the last field, and what to do")
 
 
+class LiveCounts(Wire):
+    """Of the recording in hand, so far."""
+
+    counts: dict[str, int] = Field(description="Events by class")
+    events_per_second: float | None = Field(description="null if every frame is being kept")
+    frames: Count
+    dropped_frames: Count
+
+
 class Status(Wire):
     type: Literal["status"] = "status"
     activity: Activity = "idle"
@@ -75,4 +86,5 @@ class Status(Wire):
     reference_step: CalibrationStep | None = Field(
         None, description="What the open slide needs on the stage before it can be captured"
     )
+    live: LiveCounts | None = None
     spool: SpoolStatus

@@ -15,6 +15,7 @@ _ASSAYS = {
     "thin": ("hemolux.assays.malaria.thin", "ThinAssay"),
     "platelets": ("hemolux.assays.platelets.assay", "PlateletAssay"),
     "spectral": ("hemolux.assays.spectral.assay", "SpectralAssay"),
+    "flow": ("hemolux.assays.flow.assay", "FlowAssay"),
 }
 ASSAY_NAMES = tuple(_ASSAYS)
 

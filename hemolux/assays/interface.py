@@ -108,11 +108,17 @@ class PixelMap:
     simulated: bool
 
 
+# Takes a camera's frames in turn, and gives the class of each that is an event. It keeps the
+# last frame, which the caller must therefore leave as it is.
+Watch = Callable[[NDArray[Any]], str | None]
+
+
 class Assay(ABC):
     """A kind of test. Only `train` and `compare` may import torch."""
 
     name: ClassVar[str]
     title: ClassVar[str]
+    # With none, each model has the classes of its own labels.
     classes: ClassVar[tuple[str, ...]]
     # Findings of these classes are counted, but are no sign of disease.
     healthy_classes: ClassVar[tuple[str, ...]]
@@ -127,6 +133,8 @@ class Assay(ABC):
     asked_optics: ClassVar[tuple[str, ...]] = ("pixel_size_um",)
     # Its cells have spectra, which `explore` gives.
     explores: ClassVar[bool] = False
+    # Its fields are recordings, each labelled as a whole, and its findings are events in them.
+    reads_recordings: ClassVar[bool] = False
     settings: ClassVar[type[TrainingSettings]]
     simulation_settings: ClassVar[type[SimulationSettings]]
     study_settings: ClassVar[type[StudySettings]] = StudySettings
@@ -210,6 +218,10 @@ class Assay(ABC):
     ) -> Exploration:
         """A field's spectra and clusters, which need no model. Raises `UnsuitableError`."""
         raise InputError(f"The {self.name} assay has no spectra to explore.")
+
+    def watch(self, model: Model, height: int, width: int) -> Watch:
+        """If it `reads_recordings`: classify frames as they come, just as `analyse` would."""
+        raise InputError(f"The {self.name} assay takes still fields, and no stream of frames.")
 
     def tallied_class(self, class_name: str, stage: str) -> str:
         """The class under which a label with this stage counts."""

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from hemolux.api import analyse, checked, exposures_of, load_model
+from hemolux.api import analyse, checked, exposures_of, load_model, setup_for
 from hemolux.assays import get_assay
 from hemolux.cli.options import given, options_of, refuse_to_replace_data, require_writable
 from hemolux.cli.terminal import progress_bar, tell
@@ -51,7 +51,9 @@ def command(
     if out:
         refuse_to_replace_data(out)
         require_writable(out)
-    plan = find_fields(inputs, overrides=checked(Setup, given(setup)), cells=cells)
+    assay = get_assay(model.manifest.assay)
+    overrides = checked(Setup, setup_for(assay.name, given(setup)))
+    plan = find_fields(inputs, overrides=overrides, cells=cells)
     for _, message in plan.problems:
         tell(f"Error: {message}")
     outcomes = Counter(unreadable=len(plan.problems))
@@ -91,7 +93,7 @@ def command(
         click.open_file(out or "-", "w", encoding="utf-8") as stream,
         progress_bar() as on_progress,
     ):
-        write_findings(stream, rows(on_progress))  # type: ignore[arg-type]
+        write_findings(stream, rows(on_progress), with_frames=assay.reads_recordings)  # type: ignore[arg-type]
 
     tell(f"Fields: {_spell(+outcomes) or 'none'}.")
     if outcomes["analysed"]:

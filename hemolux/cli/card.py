@@ -1,9 +1,10 @@
 import click
 
 from hemolux.api import load_model
+from hemolux.assays import get_assay
 from hemolux.cli.options import json_option
 from hemolux.cli.terminal import print_json, print_table
-from hemolux.formats.model_file import Card
+from hemolux.formats.model_file import Card, Manifest
 
 
 @click.command("card")
@@ -19,13 +20,16 @@ def command(model: str, as_json: bool) -> None:
         return
     described = card.model_dump(include={"title", "data", "credit", "command", "split", "optics"})
     print_table({**summary, "classes": ", ".join(manifest.classes), **described})
-    print_scores_and_limits(card)
+    print_scores_and_limits(manifest)
 
 
-def print_scores_and_limits(card: Card) -> None:
-    click.echo(f"\nValidation scores{' (simulated)' if card.simulated else ''}:")
-    print_table(card.scores)
-    print_calibration(card)
+def print_scores_and_limits(manifest: Manifest) -> None:
+    card = manifest.card
+    if card.scores:
+        click.echo(f"\nValidation scores{' (simulated)' if card.simulated else ''}:")
+        print_table(card.scores)
+    if not get_assay(manifest.assay).reads_recordings:
+        print_calibration(card)
     click.echo("\nLimits:")
     for limit in card.limits:
         click.echo(f"- {limit}")

@@ -20,7 +20,8 @@ from hemolux.study import Study, Table
 @click.option(
     "--test",
     type=click.Path(path_type=Path),
-    help="Score on this folder, such as another microscope's, and train on all of FOLDER",
+    help="Score on this folder, such as another microscope's, and train on all of FOLDER. "
+    "For recordings: those made with a grating",
 )
 @options_of(
     *(get_assay(name).study_settings for name in ASSAY_NAMES),
@@ -31,7 +32,8 @@ from hemolux.study import Study, Table
 def command(assay: str, folder: Path, out: Path, test: Path | None, **options: Any) -> None:
     """Train on the LED stacks in FOLDER under each scheme, and score on unseen slides.
 
-    Writes a page and CSV files. Run the same command again to resume an interrupted study.
+    On recordings, vary the resolution and the particle ratio instead. Writes a page and CSV files.
+    Run the same command again to resume an interrupted study of schemes.
     """
     require_writable(out / PAGE_NAME)
     try:

@@ -60,4 +60,4 @@ def command(
     model.save(out)
     card = model.manifest.card
     click.echo(f"Wrote {out}, trained on {card.data}.\n{card.split}")
-    print_scores_and_limits(card)
+    print_scores_and_limits(model.manifest)

@@ -113,7 +113,9 @@ class Cover:
 
 
 def fingerprint(capture: Capture) -> bytes:
-    """About 17 kB. It is empty for an image that is too small to match."""
+    """About 17 kB. It is empty for an image that is too small to match, and for a recording."""
+    if capture.recording:
+        return b""
     planes, binning = overview(capture, longest_px=OVERVIEW_PX)
     grey = np.nan_to_num(planes.mean(axis=0), posinf=0, neginf=0)
     margin = RING_RADII_PX[-1] + 2

@@ -45,6 +45,7 @@ class Tally:
 class Call(StrEnum):
     POSITIVE = "positive"
     NEGATIVE = "negative"
+    COUNTED = "counted"
     INSUFFICIENT = "insufficient"
     NEEDS_REVIEW = "needs_review"
     # A quantity, against its reference range.

@@ -17,6 +17,8 @@ from hemolux.optics.capture import Capture
 _SHORTEST_SIDE = 16
 # A longer side is that of a field, rather than of a cut-out cell.
 _LONGEST_CELL_SIDE = 128
+# No camera's frame is this many times as wide as it is high.
+_TIME_OVER_SIDE = 8
 CELL_AXIS = "E"
 
 
@@ -26,6 +28,9 @@ def choose_array(
     """The array that holds the pixels, and a letter for each of its axes."""
     variable = _choose_variable(variables, name, setup.variable)
     shape = variable.shape
+    if setup.recording and not setup.axes and len(shape) == 3:
+        is_time_last = variable.is_matlab or shape[2] > _TIME_OVER_SIDE * max(shape[:2])
+        return variable, "YXT" if is_time_last else "TYX"
     axes = setup.axes or _evident_axes(variable, name, light_count)
     if len(shape) == 2:  # MATLAB drops the frame axis of a single frame.
         axes = "".join(axis for axis in axes if axis in "YX")
@@ -44,7 +49,7 @@ def choose_array(
     return variable, axes
 
 
-def open_array(variable: Variable, axes: str, name: str) -> Capture:
+def open_array(variable: Variable, axes: str, name: str, *, is_recording: bool = False) -> Capture:
     shape = variable.shape
     if CELL_AXIS in axes:
         raise InputError(
@@ -71,7 +76,8 @@ def open_array(variable: Variable, axes: str, name: str) -> Capture:
         return read_block((frames,), rows, columns)
 
     read = stack_planes(read_frame) if len(frame_axes) > 1 else read_run
-    pixels = LazyPixels(name, (count, shape[row_axis], shape[column_axis]), variable.dtype, read)
+    size = (count, shape[row_axis], shape[column_axis])
+    pixels = LazyPixels(name, size, variable.dtype, read, is_recording=is_recording)
     read_array = variable.open()  # Only now that the size and the type have been accepted.
     return Capture(pixels, is_colour="S" in axes and count == 3, name=name)
 

@@ -17,7 +17,7 @@ from hemolux.formats.limits import check_capture_size
 from hemolux.formats.names import is_hidden, natural_order, suffix_of
 from hemolux.formats.pixels import LazyPixels, reading, stack_planes
 from hemolux.formats.setup import Setup
-from hemolux.optics.capture import Capture, Light
+from hemolux.optics.capture import Capture, Light, Recording
 
 PHOTO_SUFFIXES = (".jpg", ".jpeg", ".png", ".bmp", ".heic", ".heif")
 ARRAY_SUFFIXES = (".mat", ".npy", ".npz", ".h5", ".hdf5")
@@ -133,7 +133,10 @@ def _grey(channels: NDArray[Any], name: str) -> NDArray[Any]:
 
 def _described(capture: Capture, setup: Setup, lights: Sequence[Light]) -> Capture:
     optics = Setup.of(capture.optics).overridden_by(setup).optics
-    return replace(capture, optics=optics, lights=tuple(lights) or capture.lights)
+    recording = Recording() if setup.recording else None
+    return replace(
+        capture, optics=optics, lights=tuple(lights) or capture.lights, recording=recording
+    )
 
 
 def _open_header(path: Path, name: str, setup: Setup, light_count: int) -> tuple[Capture, bool]:
@@ -146,10 +149,11 @@ def _open_header(path: Path, name: str, setup: Setup, light_count: int) -> tuple
             return open_photo(path, name), True
         if re.match(_TIFF_SIGNATURE, start):
             from hemolux.formats.tiff import open_tiff
+            from hemolux.formats.tiff_recording import open_tiff_recording
 
-            return open_tiff(path, name), False
+            return (open_tiff_recording if setup.recording else open_tiff)(path, name), False
         if array := find_array(path, name, setup, light_count):
-            return open_array(*array, name), False
+            return open_array(*array, name, is_recording=setup.recording), False
     raise InputError(
         f"{name}: the content is not an image that Hemolux reads "
         "(JPEG, PNG, BMP, HEIC, TIFF, MAT, NPY, NPZ or HDF5)"

@@ -84,7 +84,9 @@ def _plain(number: float | None) -> float | str:
     return "" if number is None else float(number)
 
 
-def write_findings(stream: TextIO, rows: Iterable[tuple[str, Finding | None]]) -> None:
+def write_findings(
+    stream: TextIO, rows: Iterable[tuple[str, Finding | None]], *, with_frames: bool = False
+) -> None:
     """Write (file name, finding) pairs as CSV that `read_labels` reads back.
 
     No finding, or one with no class, is a field with nothing in it.
@@ -93,6 +95,9 @@ def write_findings(stream: TextIO, rows: Iterable[tuple[str, Finding | None]]) -
     def cells(file: str, finding: Finding | None) -> list[str | float]:
         name = finding.class_name if finding else ""
         place = [round(float(getattr(finding, column)), 2) if name else "" for column in _PLACE]
-        return [file, name, *place, round(float(finding.score), 6) if finding else ""]
+        score = round(float(finding.score), 6) if finding else ""
+        frame = "" if finding is None or finding.frame is None else finding.frame
+        return [file, name, *place, score, *[frame] * with_frames]
 
-    write_rows(stream, ["file", "class", *_PLACE, "score"], starmap(cells, rows))
+    columns = ["file", "class", *_PLACE, "score", *["frame"] * with_frames]
+    write_rows(stream, columns, starmap(cells, rows))

@@ -11,14 +11,21 @@ MAX_SETUP_BYTES = 1 << 20
 MAX_UNPACKED_BYTES = 4 << 30
 
 
-def check_capture_size(name: str, frames: int, height: int, width: int) -> None:
+def check_frame_size(name: str, height: int, width: int) -> None:
     if height * width > MAX_FRAME_PIXELS:
         raise InputError(
             f"{name}: too large: {width} × {height} pixels, and the limit is "
             f"{MAX_FRAME_PIXELS // 10**6} megapixels a frame"
         )
+
+
+def check_capture_size(name: str, frames: int, height: int, width: int) -> None:
+    check_frame_size(name, height, width)
     if frames > MAX_FRAMES:
-        raise InputError(f"{name}: too many frames: the limit is {MAX_FRAMES:,} a capture")
+        raise InputError(
+            f"{name}: too many frames: the limit is {MAX_FRAMES:,} a capture. "
+            "If it is a recording, say recording = true in setup.toml."
+        )
 
 
 def check_unpacked_size(name: str, size_bytes: int) -> None:

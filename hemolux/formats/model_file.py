@@ -1,4 +1,4 @@
-"""The model file: a zip of a versioned manifest and ONNX graphs. Nothing in it is executed."""
+"""The model file: a zip of a versioned manifest, arrays and ONNX graphs, never a pickle."""
 
 import hashlib
 import io
@@ -6,11 +6,13 @@ import json
 import zipfile
 import zlib
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
 
+import numpy as np
+from numpy.typing import NDArray
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from hemolux.errors import InputError
@@ -118,6 +120,7 @@ class Model:
 
     manifest: Manifest
     graphs: Mapping[str, bytes]
+    arrays: Mapping[str, NDArray[Any]] = field(default_factory=dict)
 
     @cached_property
     def sha256(self) -> str:
@@ -135,9 +138,14 @@ class Model:
             raise InputError(f"model: damaged, since it holds no {name}.onnx")
         return self.graphs[name]
 
+    def array(self, name: str) -> NDArray[Any]:
+        if name not in self.arrays:
+            raise InputError(f"model: damaged, since it holds no {name}.npy")
+        return self.arrays[name]
+
     def with_card(self, **changes: Any) -> "Model":
         card = Card(**self.manifest.card.model_dump() | changes)
-        return Model(self.manifest.model_copy(update={"card": card}), self.graphs)
+        return replace(self, manifest=self.manifest.model_copy(update={"card": card}))
 
     def to_bytes(self) -> bytes:
         packed = io.BytesIO()
@@ -167,9 +175,14 @@ class Model:
                     for member in archive.namelist()
                     if member.endswith(".onnx")
                 }
+                arrays = {
+                    member.removesuffix(".npy"): np.lib.format.read_array(archive.open(member))
+                    for member in archive.namelist()
+                    if member.endswith(".npy")
+                }
         except _DAMAGE as error:
             raise InputError(f"{name}: not a Hemolux model file, or a damaged one") from error
-        return cls(manifest, graphs)
+        return cls(manifest, graphs, arrays)
 
     @classmethod
     def load(cls, path: str | Path) -> "Model":
@@ -179,7 +192,14 @@ class Model:
         entries = self.manifest.model_dump(mode="json", exclude_defaults=exclude_defaults)
         manifest = {"format_version": FORMAT_VERSION, **entries}
         graphs = {f"{name}.onnx": graph for name, graph in sorted(self.graphs.items())}
-        return {MANIFEST_NAME: json.dumps(manifest, indent=1).encode(), **graphs}
+        arrays = {f"{name}.npy": _as_npy(array) for name, array in sorted(self.arrays.items())}
+        return {MANIFEST_NAME: json.dumps(manifest, indent=1).encode(), **graphs, **arrays}
+
+
+def _as_npy(array: NDArray[Any]) -> bytes:
+    packed = io.BytesIO()
+    np.save(packed, np.ascontiguousarray(array), allow_pickle=False)
+    return packed.getvalue()
 
 
 def _parse_manifest(content: bytes, name: str) -> Manifest:

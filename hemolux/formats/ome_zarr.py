@@ -13,12 +13,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hemolux.errors import InputError
-from hemolux.formats.pixels import LazyPixels, reading
+from hemolux.formats.pixels import LazyPixels, ReadRegion, reading, stack_planes
 from hemolux.formats.shards import read_shard
-from hemolux.optics.capture import Capture, Light, Optics
+from hemolux.optics.capture import Capture, Light, Optics, Recording
 
 FORMAT_VERSION = 1
 TILE_PIXELS = 256
+_RUN_PIXELS = 1 << 20
 _CHANNELS = {"red": "FF0000", "green": "00FF00", "blue": "0000FF"}
 
 
@@ -38,7 +39,7 @@ def write_capture(capture: Capture, path: str | Path) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=f".{path.name}.", dir=path.parent) as scratch:
         written = Path(scratch) / "new"
-        _write(capture, written)
+        (_write_recording if capture.recording else _write)(capture, written)
         for entry in (*written.rglob("*"), written):
             _sync(entry)
         if path.exists():
@@ -87,6 +88,34 @@ def _write(capture: Capture, path: Path) -> None:
         for level, array in enumerate(arrays):
             frame = _halved(frame) if level else frame
             array[index] = frame
+    group.update_attributes(_metadata(capture, levels, ranges))
+
+
+def _write_recording(capture: Capture, path: Path) -> None:
+    """Runs of whole frames, since a file for each of a million would never be written."""
+    import zarr
+    from zarr.codecs import ZstdCodec
+
+    size = (capture.height, capture.width)
+    run = max(_RUN_PIXELS // math.prod(size), 1)
+    group = zarr.create_group(path, zarr_format=3)
+    array = group.create_array(
+        "0",
+        shape=(capture.frames, *size),
+        dtype=capture.dtype,
+        chunks=(run, *size),
+        compressors=ZstdCodec(level=1, checksum=True),
+        dimension_names=("t", "y", "x"),
+        config={"write_empty_chunks": True},
+    )
+    for start in range(0, capture.frames, run):
+        array[start : start + run] = capture.read(slice(start, start + run))
+    group.update_attributes(_metadata(capture, [size], [_usual_range(capture.read(slice(1))[0])]))
+
+
+def _metadata(
+    capture: Capture, levels: list[tuple[int, int]], ranges: list[tuple[float, float]]
+) -> dict[str, Any]:
     low, high = min(low for low, _ in ranges), max(high for _, high in ranges)
     display_range = (low, high if high > low else low + max(1.0, abs(low)))
     own = {
@@ -98,8 +127,9 @@ def _write(capture: Capture, path: Path) -> None:
         "levels": levels,
         "display_range": display_range,
     }
-    ome = _ome_metadata(capture, len(levels), display_range)
-    group.update_attributes({"ome": ome, "hemolux": own})
+    if capture.recording:
+        own["recording"] = capture.recording.model_dump()
+    return {"ome": _ome_metadata(capture, len(levels), display_range), "hemolux": own}
 
 
 def _halved(frame: NDArray[Any]) -> NDArray[Any]:
@@ -135,9 +165,12 @@ def _ome_metadata(capture: Capture, levels: int, shown: tuple[float, float]) -> 
             {"type": "translation", "translation": [0.0, shift, shift]},
         ]
         datasets.append({"path": str(level), "coordinateTransformations": transformations})
-    axes = [{"name": "c", "type": "channel"}, *({"name": n, "type": "space", **unit} for n in "yx")]
+    first = {"name": "t", "type": "time"} if capture.recording else {"name": "c", "type": "channel"}
+    axes = [first, *({"name": n, "type": "space", **unit} for n in "yx")]
     window = {"min": shown[0], "max": shown[1], "start": shown[0], "end": shown[1]}
-    greys = {f"frame {index}": "FFFFFF" for index in range(capture.frames)}
+    greys = {
+        f"frame {index}": "FFFFFF" for index in range(1 if capture.recording else capture.frames)
+    }
     channels = [
         {"label": label, "color": colour, "window": window}
         for label, colour in (_CHANNELS if capture.is_colour else greys).items()
@@ -168,6 +201,11 @@ def open_stored(path: str | Path, *, level: int = 0) -> Capture:
     stated = own["optics"]
     if "pixel_size_um" in stated:
         stated["pixel_size_um"] *= 2**level
+    if "recording" in own:
+        run = array["chunk_grid"]["configuration"]["chunk_shape"][0]
+        runs = _run_reader(path, (run, height, width), dtype)
+        pixels = LazyPixels(name, (count, height, width), dtype, runs, is_recording=True)
+        return Capture(pixels, Optics(**stated), name=name, recording=Recording(**own["recording"]))
 
     def read(frames: slice, rows: slice, columns: slice) -> NDArray[Any]:
         region = np.empty([part.stop - part.start for part in (frames, rows, columns)], dtype)
@@ -179,6 +217,17 @@ def open_stored(path: str | Path, *, level: int = 0) -> Capture:
     pixels = LazyPixels(name, (count, height, width), dtype, read)
     lights = tuple(Light(**light) for light in own["lights"])
     return Capture(pixels, Optics(**stated), lights, own["is_colour"], name)
+
+
+def _run_reader(path: Path, shape: tuple[int, int, int], dtype: np.dtype[Any]) -> ReadRegion:
+    from imagecodecs import zstd_decode
+
+    def read_run(index: int, rows: slice, columns: slice) -> NDArray[Any]:
+        content = zstd_decode((path / f"0/c/{index}/0/0").read_bytes(), out=bytearray(size_bytes))
+        return np.frombuffer(content, dtype.newbyteorder("<")).reshape(shape)[:, rows, columns]
+
+    size_bytes = math.prod(shape) * dtype.itemsize
+    return stack_planes(read_run, frames_per_plane=shape[0])
 
 
 def _read_own_metadata(path: Path) -> dict[str, Any]:

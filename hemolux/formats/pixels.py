@@ -52,9 +52,15 @@ class LazyPixels:
     """Frames × rows × columns, within the limits, read on demand in native byte order."""
 
     def __init__(
-        self, name: str, shape: tuple[int, int, int], dtype: np.dtype[Any], read: ReadRegion
+        self,
+        name: str,
+        shape: tuple[int, int, int],
+        dtype: np.dtype[Any],
+        read: ReadRegion,
+        *,
+        is_recording: bool = False,
     ) -> None:
-        check_capture_size(name, *shape)
+        check_capture_size(name, 1 if is_recording else shape[0], *shape[1:])
         self.name = name
         self.shape = shape
         self.dtype = pixel_type(name, dtype)

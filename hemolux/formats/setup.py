@@ -22,6 +22,7 @@ class Setup(Optics):
         None,
         description="A letter for each axis: Y rows, X columns, S colour, E cells, others frames",
     )
+    recording: bool = Field(False, description="Frames follow in time, and may be any number")
     rename_classes: str | None = Field(
         None, description='For the labels, as in "RBC=uninfected,WBC=". No name leaves one out.'
     )
@@ -29,7 +30,7 @@ class Setup(Optics):
     @field_validator("*", mode="before")
     @classmethod
     def _refuse_true_and_false(cls, value: Any, info: ValidationInfo) -> Any:
-        if isinstance(value, bool) and info.field_name != "simulated":
+        if isinstance(value, bool) and info.field_name not in ("simulated", "recording"):
             raise ValueError("it cannot be true or false")
         return value
 

@@ -24,9 +24,13 @@ _ReadPage = Callable[[slice, slice], NDArray[Any]]
 _ToFrames = Callable[[NDArray[Any]], NDArray[Any]]
 
 
+def open_alone(path: Path) -> TiffFile:
+    """These dialects' readers would look for companion files, which may be someone else's."""
+    return TiffFile(path, is_mmstack=False, is_ndtiff=False, _multifile=False)
+
+
 def open_tiff(path: Path, name: str) -> Capture:
-    # These dialects' readers would look for companion files, which may be someone else's.
-    with tifffile.TiffFile(path, is_mmstack=False, is_ndtiff=False, _multifile=False) as tiff:
+    with open_alone(path) as tiff:
         pages = _full_size_pages(tiff, name)
         first = pages[0]
         readers = _page_readers(tiff, pages, path, name)
@@ -61,14 +65,14 @@ def _full_size_pages(tiff: TiffFile, name: str) -> list[TiffPage]:
                 f"{name}: page {len(pages)} is {page.shape} {page.dtype}, but page 1 is "
                 f"{first.shape} {first.dtype}. The frames of a capture must be alike."
             )
-    if not pages or _next_page_offset(tiff):
+    if not pages or next_page_offset(tiff):
         raise InputError(f"{name}: the file is truncated: page {len(pages) + 1} is missing")
     if pages[0].dtype is None or pages[0].imagedepth > 1:
         raise InputError(f"{name}: an unsupported kind of TIFF. Save it as plain pages.")
     return pages
 
 
-def _next_page_offset(tiff: TiffFile) -> int:
+def next_page_offset(tiff: TiffFile) -> int:
     """Zero after the true last page. tifffile only logs a chain of pages that breaks off."""
     tiff.filehandle.seek(tiff.pages.next_page_offset or 0)
     return struct.unpack(tiff.tiff.offsetformat, tiff.filehandle.read(tiff.tiff.offsetsize))[0]
@@ -81,7 +85,7 @@ def _page_readers(tiff: TiffFile, pages: list[TiffPage], path: Path, name: str) 
             separate, _, height, width, interleaved = page.shaped
             dtype = np.dtype(page.dtype).newbyteorder(tiff.byteorder)
             raw = RawArray(path, page.dataoffsets[0], (separate, height, width, interleaved), dtype)
-            count = _planes_behind_one_page(tiff, page) if len(pages) == 1 else 1
+            count = planes_behind_one_page(tiff, page) if len(pages) == 1 else 1
             check_capture_size(name, count, height, width)
             step = raw.end - raw.offset
             check_complete(name, path, raw.offset + count * step)
@@ -95,7 +99,7 @@ def _page_readers(tiff: TiffFile, pages: list[TiffPage], path: Path, name: str) 
     return readers
 
 
-def _planes_behind_one_page(tiff: TiffFile, page: TiffPage) -> int:
+def planes_behind_one_page(tiff: TiffFile, page: TiffPage) -> int:
     """MetaMorph, and ImageJ past 4 GB, describe the first plane and just append the others."""
     if tiff.is_ome:
         return 1

@@ -45,6 +45,18 @@ class Light(BaseModel):
     exposure_ms: PositiveFloat | None = None
 
 
+class Recording(BaseModel):
+    """What is known of frames that follow one another in time."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    seconds: PositiveFloat | None = None
+    dropped_frames: int = Field(0, ge=0, description="The camera took them, and they were lost")
+    excerpt_of_frames: int | None = Field(
+        None, ge=2, description="Of this many, only each event and the frame before it were kept"
+    )
+
+
 class Pixels(Protocol):
     """Frames × rows × columns, in memory or on disk. NumPy and Zarr arrays both fit."""
 
@@ -70,6 +82,7 @@ class Capture:
     lights: tuple[Light, ...] = ()
     is_colour: bool = False
     name: str = "capture"
+    recording: Recording | None = None
 
     def __post_init__(self) -> None:
         if len(self.pixels.shape) != 3 or 0 in self.pixels.shape:

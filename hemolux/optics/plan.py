@@ -19,6 +19,7 @@ class CapturePlan(BaseModel):
     )
     pattern: Pattern | None = Field(None, description="On the LEDs that it was made for")
     objective_na: float | None = Field(None, description="The aperture that it was made for")
+    is_recording: bool = Field(False, description="Frames follow one another for a time")
     is_colour: bool = Field(False, description="The photograph has red, green and blue frames")
     bands: tuple[Light, ...] = Field(
         (), description="LEDs by mode and wavelength. Each exposure then comes with references."

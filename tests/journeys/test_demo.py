@@ -30,7 +30,7 @@ def tab(browser, demo):
 def test_it_opens_on_simulated_slides_with_findings_under_a_learned_pattern(demo, tab):
     page = tab.page
     rows = page.get_by_role("row", name="SIM-")
-    expect(rows).to_have_text([re.compile("SimulatedAnalysed.*Simulated slides")] * 5)
+    expect(rows).to_have_text([re.compile("SimulatedAnalysed.*Simulated slides")] * 6)
     calls = {
         slide["accession_number"]: slide["result"]["call"]
         for slide in demo.admin.rows("slides/", assay="thin")

@@ -20,6 +20,7 @@ from backend.slides.captures import assemble_frames
 from backend.slides.ingest import PLAN_SESSION, STORE_FIELD, require_unchanged, store_when_ready
 from backend.slides.models import Field, File, Session, Slide
 from backend.slides.tiles import bright_frame
+from hemolux.api import setup_for
 from hemolux.assays import get_assay
 from hemolux.clinical.overlap import fingerprint
 from hemolux.errors import InputError
@@ -168,6 +169,7 @@ def _write(field: Field, capture: Capture) -> None:
         "frames": capture.frames,
         "dtype": capture.dtype.name,
         "is_colour": capture.is_colour,
+        "is_recording": bool(capture.recording),
         "bright_frame": bright_frame(path),
         "optics": capture.optics.model_dump(mode="json"),
         "levels": [{"width": width, "height": height} for height, width in stored.levels],
@@ -187,4 +189,4 @@ def _write(field: Field, capture: Capture) -> None:
 def _plan(session: Session) -> FolderPlan:
     """Cached, or each field would read all of labels.csv. What it depends on never changes."""
     files = {file.name: file.path for file in session.files.all()}
-    return plan_folder(files, overrides=Setup(**session.optics))
+    return plan_folder(files, overrides=Setup(**setup_for(session.slide.assay, session.optics)))

@@ -27,6 +27,10 @@ class Migration(migrations.Migration):
                 ("width", models.FloatField()),
                 ("height", models.FloatField()),
                 ("score", models.FloatField()),
+                (
+                    "frame",
+                    models.PositiveIntegerField(help_text="Of a recording, from 0", null=True),
+                ),
             ],
         ),
         migrations.CreateModel(

@@ -10,7 +10,9 @@ import { formatNumber } from "../ui/format";
 import styles from "./Microscope.module.css";
 import type { Instrument } from "./queries";
 import { ReferencePrompt } from "./ReferencePrompt";
+import { LiveCounts, RecordButtons } from "./Recording";
 import { type Command, type Remote, useRemoteState } from "./remote";
+import { ScheduleGuide } from "./ScheduleGuide";
 import { SlideCounts } from "./SlideCounts";
 
 const MAX_SCAN_FIELDS = 1000;
@@ -25,7 +27,11 @@ export function SlidePanel({ remote, instrument }: { remote: Remote; instrument:
   const { status, hasControl, canAct } = useRemoteState(remote);
   const act = useMutation({ mutationFn: remote.perform });
   const stop = useMutation({ mutationFn: remote.perform });
-  const { slide, done = 0, total = 0 } = status ?? {};
+  const { slide, live, done = 0, total = 0 } = status ?? {};
+  const recordedAssays = (useQuery(assaysQuery).data ?? [])
+    .filter(({ name, reads_recordings }) => reads_recordings && status?.models?.[name])
+    .map(({ name }) => name);
+  const steps = { done: formatNumber(done), total: formatNumber(total) };
   return (
     <section className="card padded stack">
       <h2>
@@ -33,7 +39,9 @@ export function SlidePanel({ remote, instrument }: { remote: Remote; instrument:
       </h2>
       <ReferencePrompt key={slide?.id} remote={remote} onTake={act.reset} />
       <fieldset className="stack" disabled={!canAct}>
-        {slide?.is_open ? (
+        {slide?.is_open && recordedAssays.includes(slide.assay) ? (
+          <RecordButtons ask={act.mutate} />
+        ) : slide?.is_open ? (
           <CaptureButtons instrument={instrument} ask={act.mutate} />
         ) : (
           <StartSlide key={slide?.id} assays={Object.keys(status?.models ?? {})} ask={act.mutate} />
@@ -42,10 +50,11 @@ export function SlidePanel({ remote, instrument }: { remote: Remote; instrument:
       {status?.activity === "capturing" && (
         <Activity
           title={t("Capturing")}
-          detail={t("frame {{done}} of {{total}}", {
-            done: formatNumber(done),
-            total: formatNumber(total),
-          })}
+          detail={
+            live
+              ? t("second {{done}} of {{total}}", steps)
+              : t("frame {{done}} of {{total}}", steps)
+          }
           progress={total ? done / total : 0}
         >
           <Button
@@ -57,7 +66,10 @@ export function SlidePanel({ remote, instrument }: { remote: Remote; instrument:
           </Button>
         </Activity>
       )}
+      {live && <LiveCounts live={live} />}
       <ErrorNotice error={act.error ?? stop.error} />
+      {!instrument.has_stage &&
+        recordedAssays.map((assay) => <ScheduleGuide key={assay} remote={remote} assay={assay} />)}
       {/* Last, so that the buttons stay still while the counts change. */}
       {slide && <SlideCounts slide={slide} />}
     </section>

@@ -21,7 +21,13 @@ export type Command =
   | { type: "move"; x_um?: number; y_um?: number; z_um?: number }
   | { type: "calibrate" | "take_references"; step: string }
   | { type: "start_slide"; accession_number: string; assay: string; patient_code: string }
-  | { type: "capture"; light: "model" | "stack" | "shown"; fields?: number; advance: boolean }
+  | {
+      type: "capture";
+      light: "model" | "stack" | "shown";
+      fields?: number;
+      seconds?: number;
+      advance: boolean;
+    }
   | { type: "stop"; at_once: boolean };
 
 type Message =

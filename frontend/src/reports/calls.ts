@@ -18,6 +18,7 @@ export const CALLS: Record<Schemas["SlideResult"]["call"], Status> = {
   low: { tone: "finding", icon: CircleArrowDown, title: t("Low") },
   normal: { tone: "neutral", icon: CircleCheck, title: t("Normal") },
   high: { tone: "finding", icon: CircleArrowUp, title: t("High") },
+  counted: { tone: "neutral", icon: CircleCheck, title: t("Counted") },
   insufficient: { tone: "caution", icon: CircleDashed, title: t("Insufficient") },
   needs_review: { tone: "caution", icon: Eye, title: t("Needs review") },
 };

@@ -32,7 +32,12 @@ export function FieldViewer({ field, assay }: { field: Field; assay: string }) {
   const findings = useFindings(field, assay);
   const { shown, visible, healthyClasses } = findings;
   const selected = shown.find((finding) => finding.id === selectedId);
-  const selection = { selected, onSelect: setSelectedId };
+  function onSelect(id: string | undefined) {
+    setSelectedId(id);
+    const frame = shown.find((finding) => finding.id === id)?.frame;
+    if (frame) picture.setChoice({ frame });
+  }
+  const selection = { selected, onSelect };
 
   const listing = useQuery({
     queryKey: ["labels", field.id, field.label_count],
@@ -50,7 +55,7 @@ export function FieldViewer({ field, assay }: { field: Field; assay: string }) {
   const wholeField = labels.filter((label) => !isPlaced(label));
   const marks = [
     markSet(showLabels ? placed : NONE, (label) => lookOf(label, healthyClasses)),
-    markSet(visible ? shown : NONE, () => FINDING),
+    markSet(visible && !capture?.is_recording ? shown : NONE, () => FINDING),
     markSet(visible && selected ? [selected] : NONE, () => SELECTED),
   ];
 

@@ -65,7 +65,9 @@ export function FindingList({ findings, selected, onSelect, verdictOn }: Props) 
                 {verdictOn?.(finding) ?? words(finding.class_name)}
               </span>
               <small>
-                x {Math.round(finding.x)}, y {Math.round(finding.y)}
+                {finding.frame
+                  ? `${t("Frame")} ${finding.frame}`
+                  : `x ${Math.round(finding.x)}, y ${Math.round(finding.y)}`}
               </small>
               <strong>{finding.score.toFixed(2)}</strong>
             </button>

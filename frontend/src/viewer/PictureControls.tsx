@@ -1,6 +1,7 @@
 import { t } from "../i18n";
 import { ReconstructionLayer } from "../reconstruction/ReconstructionLayer";
 import type { Field } from "../slides/queries";
+import { Input } from "../ui/Form";
 import { ContrastControl } from "./ContrastControl";
 import { LightChooser } from "./LightChooser";
 import type { Picture } from "./picture";
@@ -14,7 +15,19 @@ export function PictureControls({ field, picture }: { field: Field; picture: Pic
   return (
     <>
       <section>
-        {picture.lighting && (
+        {capture.is_recording && (
+          <Input
+            label={t("Frame")}
+            type="number"
+            min={0}
+            max={capture.frames - 1}
+            value={picture.lighting?.frame ?? 0}
+            onChange={({ target }) =>
+              picture.setChoice({ frame: Math.max(Math.round(target.valueAsNumber) || 0, 0) })
+            }
+          />
+        )}
+        {picture.lighting && !capture.is_recording && (
           <LightChooser field={field} lighting={picture.lighting} onChoose={picture.setChoice} />
         )}
         {capture.is_reconstructed && (
@@ -29,7 +42,7 @@ export function PictureControls({ field, picture }: { field: Field; picture: Pic
         )}
         <ContrastControl field={field} picture={picture} />
       </section>
-      {analysis && field.state === "analysed" && (
+      {analysis && field.state === "analysed" && !capture.is_recording && (
         <ProbabilitySwitch
           analysisId={analysis.id}
           capture={capture}

@@ -1,0 +1,1 @@
+"""Particles classified by their raw interference patterns (paper 003)."""
