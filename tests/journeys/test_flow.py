@@ -50,7 +50,7 @@ def test_the_microscope_counts_live_and_is_guided_through_rounds(server, open_cl
 
         page.get_by_text("Record training rounds").click()
         page.get_by_label("Name of the series").fill("Beads")
-        page.get_by_label("Classes, with commas between").fill("Small, large")
+        page.get_by_label("Classes (A, B, …)").fill("Small, large")
         page.get_by_role("spinbutton", name="Rounds").fill("4")
         page.get_by_label("Seconds for each class").fill("1")
         page.get_by_role("button", name="Begin the rounds").click()

@@ -51,7 +51,7 @@ function Plan({ assay, onStart }: { assay: string; onStart: (schedule: Schedule)
       <small>{t("Classes take turns, so that a model cannot learn the instrument’s drift.")}</small>
       <div className={styles.pair}>
         <Input label={t("Name of the series")} name="name" maxLength={80} required />
-        <Input label={t("Classes, with commas between")} name="classes" required />
+        <Input label={t("Classes (A, B, …)")} name="classes" required />
         <Input
           label={t("Rounds")}
           name="rounds"

@@ -29,7 +29,7 @@ export function SlidePanel({ remote, instrument }: { remote: Remote; instrument:
   const stop = useMutation({ mutationFn: remote.perform });
   const { slide, live, done = 0, total = 0 } = status ?? {};
   const recordedAssays = (useQuery(assaysQuery).data ?? [])
-    .filter(({ name, reads_recordings }) => reads_recordings && status?.models?.[name])
+    .filter(({ name, reads_recordings }) => reads_recordings && status?.models[name])
     .map(({ name }) => name);
   const steps = { done: formatNumber(done), total: formatNumber(total) };
   return (
