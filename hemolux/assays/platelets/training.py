@@ -40,8 +40,8 @@ SECOND_LOOK_BATCH = 64
 PAPER_STEPS = 5000
 PAPER_ITERATIONS = 30
 # A threshold must keep false platelets few beside the lowest counts that matter.
-LOW_PLATELETS_PER_UL = 50_000
-THRESHOLDS = (0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.85, 0.9, 0.93, 0.95, 0.97, 0.98)
+MAX_FALSE_PER_UL = 3500
+THRESHOLDS = (0.5, 0.6, 0.7, 0.8, 0.85, 0.9, 0.93, 0.95, 0.97, 0.98)
 # Beyond this many times the densest training blood, or its clutter, there is no count.
 LEEWAY = 1.4
 # Of the noisiest training holograms, which a short training may not have drawn.
@@ -130,16 +130,12 @@ def _validated(
         )
     outcome = replace(outcome, judged=suitable)
 
-    def cost(threshold: float) -> float:
-        """The share of a low count that is missed or false."""
+    def is_clean(threshold: float) -> bool:
         counts = counts_of(suitable, threshold)
-        missed = 1 - sum(c.found for c in counts) / sum(c.labelled for c in counts)
-        return (
-            missed
-            + sum(c.false for c in counts) / sum(c.volume_ul for c in counts) / LOW_PLATELETS_PER_UL
-        )
+        return sum(c.false for c in counts) <= MAX_FALSE_PER_UL * sum(c.volume_ul for c in counts)
 
-    threshold = 0.5 if settings.recipe == "paper" else min(THRESHOLDS, key=cost)
+    most_sensitive = next(filter(is_clean, THRESHOLDS), THRESHOLDS[-1])
+    threshold = 0.5 if settings.recipe == "paper" else most_sensitive
     counts = counts_of(suitable, threshold)
     low_um, high_um = settings.distances_um
     card = Card(
