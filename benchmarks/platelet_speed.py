@@ -8,7 +8,8 @@ import numpy as np
 import hemolux
 from benchmarks.measure import Cost, at_least, at_most, in_new_process, timed
 from benchmarks.planted_holograms import LENS_FREE, plain_recovery
-from hemolux.assays.platelets.detector import channels_of, components
+from hemolux.assays.platelets.detector import channels_of
+from hemolux.assays.platelets.peaks import components
 from hemolux.optics.capture import Capture
 from hemolux.simulate.diluted_blood import Blood
 from hemolux.simulate.lens_free import Sensor, simulate_hologram

@@ -50,7 +50,7 @@ def shots_of(plan: CapturePlan, rig: Rig) -> list[Shot]:
         # Two sources would blur each other's fringes. Among central ones, the colour decides.
         wanted_nm = rig.devices.optics.wavelength_nm or 0
         off_nm = [abs((light.wavelength_nm or 0) - wanted_nm) for light in rig.lights]
-        source = int(np.lexsort((off_nm, angles_na(rig)))[0])
+        source = int(np.lexsort(np.array([off_nm, angles_na(rig)]))[0])
         return [Shot(one_source(rig, source), rig.lights[source])]
     if plan.is_colour and not rig.sensor.is_colour:
         return [_coloured_shot(rig, colour) for colour in ("red", "green", "blue")]

@@ -72,7 +72,8 @@ def platelet_path(blood: Blood, pitch_um: float, rng: np.random.Generator) -> Ma
     diameter = blood.platelet_scale * rng.uniform(2, 3)
     volume_fl = blood.platelet_scale**3 * rng.uniform(9, 12)
     disc = np.clip((diameter / 2 - _radii(diameter, pitch_um)) / pitch_um + 0.5, 0, 1)
-    return disc * np.float32(blood.platelet_index_excess * volume_fl / (disc.sum() * pitch_um**2))
+    path = disc * np.float32(blood.platelet_index_excess * volume_fl / (disc.sum() * pitch_um**2))
+    return np.asarray(path, np.float32)
 
 
 def white_cell_path(_: Blood, pitch_um: float, rng: np.random.Generator) -> Map:

@@ -64,7 +64,7 @@ class Walls:
 
     def distance_outside_um(self, x_um: Map, y_um: Map) -> Map:
         across = y_um * math.cos(self.tilt_rad) - x_um * math.sin(self.tilt_rad)
-        return np.abs(across - self.offset_um) - self.width_um / 2
+        return np.asarray(np.abs(across - self.offset_um) - self.width_um / 2, np.float32)
 
 
 @dataclass(frozen=True)

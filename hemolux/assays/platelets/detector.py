@@ -36,8 +36,8 @@ CANDIDATE_SCORE = 0.25
 RED_CELL_SCORE = 0.35
 MIN_RED_CELLS = 20
 SMALLEST_SIDE_PX = 64
-# What a cell must scatter to be shown at its darkest. A platelet scatters about half of this.
-DARKEST_SCATTERING = 1.2
+# What a cell must scatter to be shown nearly black. A platelet in focus scatters most of this.
+DARKEST_SCATTERING = 0.7
 # The share by which a pixel or a wavelength may differ from the model's.
 OPTICS_LEEWAY = 0.1
 

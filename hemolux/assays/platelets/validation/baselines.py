@@ -69,4 +69,4 @@ def _peaks(image: NDArray[np.float32], sigma_px: float) -> Sized:
     likeness = (weighted / template.size - mean * template.mean()) / spread
     is_peak = (likeness == ndimage.maximum_filter(likeness, 5)) & (likeness >= min(LIKENESSES))
     rows, columns = np.nonzero(is_peak)
-    return columns + 1j * rows + 0.5 + 0.5j, likeness[is_peak]
+    return np.asarray(columns + 1j * rows + 0.5 + 0.5j, np.complex128), likeness[is_peak]
