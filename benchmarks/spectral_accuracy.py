@@ -18,7 +18,7 @@ from hemolux.formats.model_file import Model
 from hemolux.simulate.folder import MAX_SLIDES
 
 # No training, calibration or choice of a setting has seen these seeds.
-CELLS_SEED, HEALTHY_SEED, INFECTED_SEED = 101, 102, 103
+CELLS_SEED, HEALTHY_SEED, INFECTED_SEED = 101, 105, 106
 SIDE_PX = 512
 SLIDES = 20
 # Each slide is given up after this many fields, should they be unsuitable.

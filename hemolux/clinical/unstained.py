@@ -9,6 +9,10 @@ from hemolux.clinical.result import Call, Message, SlideResult, Tally
 
 
 class UnstainedRules(ThinRules):
+    # False findings are so rare that a calibration sees next to none, and underrates them.
+    specificity: float = Field(
+        0.999, ge=0.9, le=0.999, description="Share of negative slides under the threshold"
+    )
     # The assay screens for heavy infections. At 1%, these cells hold about 50 infected ones.
     red_cells_for_negative: int = Field(
         5000, ge=1000, description="To examine for a negative, which excludes only heavy infection"
