@@ -59,11 +59,13 @@ def platelet_result(tally: Tally, rules: PlateletRules) -> SlideResult:
     needed_ul = rules.expected_platelets / rules.low_per_ul
     name = Message("blood_pl", "Blood, in picolitres")
     coverage = Coverage(name, round(blood_ul * 1e6), round(needed_ul * 1e6))
-    call, reason = _call(platelets.value, rules)
+    urgency = rules.severe_per_ul / max(platelets.value, 1 / blood_ul)
     if not tally.calibration and (unreviewed or not (confirmed or tally.is_read_by_expert)):
         text = "The model has not been validated on real blood, so an expert must review the count."
-        call, reason = Call.NEEDS_REVIEW, Message("not_validated", text)
-    elif coverage.examined < coverage.needed:
+        reason = Message("not_validated", text)
+        return SlideResult(Call.NEEDS_REVIEW, reason, counted, coverage, urgency=urgency)
+    call, reason = _call(platelets.value, rules)
+    if coverage.examined < coverage.needed:
         text = "Too little blood was examined. Add holograms."
         call, reason = Call.INSUFFICIENT, Message("too_little_blood", text)
     clumps = Message("check_clumps", "Clumped platelets give a falsely low count. Check a film.")
@@ -74,7 +76,7 @@ def platelet_result(tally: Tally, rules: PlateletRules) -> SlideResult:
         coverage,
         notes=(clumps,) if call == Call.LOW else (),
         is_severe=call == Call.LOW and platelets.value < rules.severe_per_ul,
-        urgency=rules.severe_per_ul / max(platelets.value, 1 / blood_ul),
+        urgency=urgency,
     )
 
 

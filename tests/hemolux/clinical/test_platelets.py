@@ -61,7 +61,7 @@ def test_one_field_without_a_dilution_leaves_only_counts():
 def test_a_model_that_is_not_validated_makes_no_call(found):
     unvalidated = result(found, calibration=None)
     assert unvalidated.call == Call.NEEDS_REVIEW
-    assert unvalidated.lines[0].value == pytest.approx(1000 * found)
+    assert [(line.value, line.unit) for line in unvalidated.lines] == [(found, ""), (5000, "")]
     assert (unvalidated.is_severe, unvalidated.urgency > 1) == (False, not found)
 
 
