@@ -14,10 +14,11 @@ def keep_reconstructed(field: Field, model: Model) -> bool:
 
     The first is kept for good, since browsers cache pictures.
     """
-    if not field.capture or field.capture.get("is_reconstructed"):
+    assay = get_assay(model.assay)
+    if not (assay.reconstructs and field.capture) or field.capture.get("is_reconstructed"):
         return False
     try:
-        picture = get_assay(model.assay).reconstruct(read_file(model.path), open_capture(field))
+        picture = assay.reconstruct(read_file(model.path), open_capture(field))
     except InputError:
         return False  # The analysis will give the cause, and the field must still be stored.
     if picture is None:

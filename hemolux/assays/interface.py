@@ -127,6 +127,8 @@ class Assay(ABC):
     stages: ClassVar[tuple[str, ...]] = ()
     # If not, it trains on its own simulator, for the optics among its settings.
     needs_labels: ClassVar[bool] = True
+    # Whether people are shown what `reconstruct` gives.
+    reconstructs: ClassVar[bool] = False
     # Its result is a concentration against a range, so no one finding is a sign of disease.
     is_quantitative: ClassVar[bool] = False
     # Optics that change its result, which an upload form therefore offers.

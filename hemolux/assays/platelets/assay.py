@@ -42,6 +42,7 @@ class PlateletAssay(Assay):
     is_quantitative = True
     asked_optics = ("pixel_size_um", "wavelength_nm", "dilution", "channel_depth_um")
     needs_labels = False
+    reconstructs = True
     settings = PlateletSettings
     simulation_settings = PlateletSimulation
     validation_settings = FluorescenceSettings
