@@ -1,4 +1,5 @@
 from datetime import date, timedelta
+from functools import partial
 
 import numpy as np
 import pytest
@@ -7,6 +8,7 @@ from benchmarks.audit import flags
 from hemolux.learning.audit import AuditedSlide, audit
 from hemolux.learning.conditions import linear_guesses
 from hemolux.learning.mislabelling import mislabelling_test
+from hemolux.optics.capture import Capture
 
 
 @pytest.mark.parametrize("confound", ["day", "site", "microscope"])
@@ -14,8 +16,14 @@ def test_a_planted_confound_is_named(confound):
     assert confound in flags(confound, seed=0)
 
 
-def test_mislabelling_mostly_finds_a_confound_that_nothing_states():
-    assert sum("mislabelling" in flags("warm_up", seed) for seed in range(12)) > 6
+def test_mislabelling_finds_a_lamp_that_is_dim_for_each_days_first_status():
+    rng, slides = np.random.default_rng(0), []
+    for day, status, _ in np.ndindex(6, 2, 3):
+        pixels = rng.poisson(700 if status == day % 2 else 1000, (1, 32, 32))
+        slides.append(
+            AuditedSlide(str(status), date(2026, 1, 1 + day), fields=[partial(Capture, pixels)])
+        )
+    assert [check.name for check in audit(slides) if check.is_flagged] == ["mislabelling"]
 
 
 def test_a_clean_cohort_passes():

@@ -4,12 +4,15 @@ import numpy as np
 import pytest
 
 from hemolux.reconstruct.hologram.solver import reconstruct_hologram
+from hemolux.simulate import diluted_blood
 from hemolux.simulate.diluted_blood import Blood, platelet_path, red_cell_thickness
 from hemolux.simulate.lens_free import Sensor, simulate_hologram
 
 
 @pytest.mark.parametrize("axis", [(0, 0, 1), (0.6, 0, 0.8), (0.8, 0.6, 0)])
-def test_the_reference_red_cell_holds_93_femtolitres(axis):
+def test_the_reference_red_cell_holds_93_femtolitres(axis, monkeypatch):
+    # The usual step rounds a flat-lying cell's volume by 1%.
+    monkeypatch.setattr(diluted_blood, "DEPTH_STEP_UM", 0.02)
     thickness = red_cell_thickness(
         0.1, np.array(axis, float), diameter=7.8, rim=2.4, middle=1, ring=5.46
     )
