@@ -71,7 +71,8 @@ class Tab:
         ours = (f"{self.origin}/", f"{self.origin.replace('http', 'ws')}/")
         assert [address for address in self._addresses if not address.startswith(ours)] == []
         tolerated = re.compile("|".join(self._tolerated))
-        assert [error for error in self._errors if not tolerated.search(error)] == []
+        errors = [error for error in self._errors if not tolerated.search(error)]
+        assert not errors, errors
 
     def _listen(self, socket):
         self._addresses.append(socket.url)
