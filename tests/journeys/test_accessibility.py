@@ -62,7 +62,7 @@ def test_no_page_has_a_serious_finding(open_clinic, browser, server):
     admin = open_clinic(role="admin", reduced_motion="reduce")
     page, rows = admin.page, fill(admin.api, admin.site)
     # A thick film has no spectra, and that page says so. test_spectral.py checks it with some.
-    admin.tab.tolerate("/exploration/ .* 400")
+    admin.tab.tolerate("/exploration/ .* 409")
     assert len(routes()) > 25
     findings = []
     for route in sorted(routes() - AFTER_TRAINING - {WHILE_BLIND}):
