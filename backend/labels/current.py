@@ -18,6 +18,8 @@ from hemolux.assays.interface import Assay
 
 # Among the standing labels, those that are objects of their class.
 CONFIRMED = Q(verdict=Verdict.CONFIRMED, in_conflict=False)
+# A file may hold a model's findings or a simulator's truth, whoever sent it.
+EXPERTS_VERDICT = Q(by_expert=True) & (Q(source=LabelSource.DRAWN) | Q(in_conflict=True))
 # How far apart two people may place one object: a share of its box, or pixels for a point.
 _TWIN_SHARE, _TWIN_PX = 0.25, 6
 _MOST_TWINS = 4
@@ -42,11 +44,7 @@ class CurrentLabel(NamedTuple):
     # Alike for the labels that one person made in one way, such as by drawing.
     origin: str = ""
     source: str = LabelSource.DRAWN
-
-    @property
-    def is_verdict(self) -> bool:
-        """A file may hold a model's findings or a simulator's truth, whoever sent it."""
-        return self.by_expert and (self.source == LabelSource.DRAWN or self.in_conflict)
+    is_verdict: bool = True
 
 
 class Found(Protocol):
@@ -64,11 +62,13 @@ class Found(Protocol):
     def height(self) -> float: ...
 
 
-def current_labels(fields: QuerySet[Field] | Iterable[UUID]) -> dict[UUID, list[CurrentLabel]]:
+def current_labels(
+    fields: QuerySet[Field] | Iterable[UUID], *only: Q
+) -> dict[UUID, list[CurrentLabel]]:
     """By field, oldest first. A field with no labels gives an empty list."""
-    rows = standing(Label.objects.filter(field__in=fields)).order_by("row")
+    rows = standing(Label.objects.filter(*only, field__in=fields)).order_by("row")
     origin = Concat(Cast("author", TextField()), "source", output_field=TextField())
-    rows = rows.annotate(origin=origin)
+    rows = rows.annotate(origin=origin, is_verdict=EXPERTS_VERDICT)
     labels = defaultdict(list)
     for field_id, *values in rows.values_list("field", *CurrentLabel._fields).iterator():
         label = CurrentLabel(*values)

@@ -2,16 +2,20 @@
 
 import hashlib
 import json
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from typing import Any
 from uuid import UUID
 
+from django.db.models import Count as Rows
+from django.db.models import Q, QuerySet
+
 from backend.analysis.states import SlideState
-from backend.labels.current import CurrentLabel, current_labels
-from backend.labels.models import Verdict
+from backend.labels.current import EXPERTS_VERDICT, CurrentLabel, current_labels
+from backend.labels.models import Label, Verdict
+from backend.labels.versions import standing
 from backend.registry.fit import keeps_calibration
 from backend.registry.models import Model
 from backend.reports.counting import Cell, Count, count_cells
@@ -19,7 +23,6 @@ from backend.reports.ground import Ground, grounds_of
 from backend.reports.models import Change, ChangeKind, Report, SiteRules
 from backend.slides.models import Field
 from hemolux.assays import get_assay
-from hemolux.assays.interface import Assay
 from hemolux.clinical.result import Call, Message, SlideResult, Tally
 from hemolux.fields import UNSURE
 from hemolux.formats.model_file import Card, SlideCalibration
@@ -166,7 +169,8 @@ def drafts_of(slides: Sequence[Any]) -> list[Draft]:
     """`slides` come from `slides_with_state`, with their sites."""
     ids = [slide.id for slide in slides]
     grounds = grounds_of(slides)
-    labels = current_labels(Field.objects.filter(session__slide__in=ids))
+    fields = Field.objects.filter(session__slide__in=ids)
+    verdicts, unjudged = current_labels(fields, EXPERTS_VERDICT), _unjudged_counts(fields)
     reports = Report.objects.filter(slide__in=ids).defer("cells").order_by("version")
     signed = {report.slide_id: report for report in reports}
     entered = Change.objects.filter(slide__in=ids, kind=ChangeKind.MEASURED).order_by("created_at")
@@ -176,7 +180,7 @@ def drafts_of(slides: Sequence[Any]) -> list[Draft]:
     for slide in slides:
         ground, report, assay = grounds[slide.id], signed.get(slide.id), get_assay(slide.assay)
         field_ids = {each.id for each in ground.analysed} | {id for id, *_ in ground.left_out}
-        own = {id: [label for label in labels[id] if label.is_verdict] for id in field_ids}
+        own = {id: verdicts[id] for id in field_ids}
         # Rules that a site changes later must not put every signed slide out of date.
         keeps_rules = report and report.content["assay"] == slide.assay
         drafts.append(
@@ -186,7 +190,12 @@ def drafts_of(slides: Sequence[Any]) -> list[Draft]:
                 ground,
                 count_cells(ground, own, assay),
                 [label for each in own.values() for label in each],
-                sum(_is_unjudged_sign(label, assay) for id in field_ids for label in labels[id]),
+                sum(
+                    count
+                    for id in field_ids
+                    for name, count in unjudged[id]
+                    if name not in assay.healthy_classes
+                ),
                 report.content["rules"]
                 if report and keeps_rules
                 else rules.get((slide.site_id, slide.assay), {}),
@@ -205,9 +214,14 @@ def counted_field_ids(ground: Ground) -> list[str]:
     return sorted(str(each.id) for each in ground.counted)
 
 
-def _is_unjudged_sign(label: CurrentLabel, assay: Assay) -> bool:
-    is_object = label.verdict in (Verdict.CONFIRMED, Verdict.UNSURE)
-    return is_object and not label.is_verdict and label.class_name not in assay.healthy_classes
+def _unjudged_counts(fields: QuerySet[Field]) -> dict[UUID, list[tuple[str, int]]]:
+    """Objects by class that are no expert's verdict. An import may bring very many."""
+    is_object = Q(verdict__in=[Verdict.CONFIRMED, Verdict.UNSURE]) | Q(in_conflict=True)
+    labels = standing(Label.objects.filter(is_object, ~EXPERTS_VERDICT, field__in=fields))
+    counts = defaultdict(list)
+    for id, name, count in labels.values_list("field", "class_name").annotate(Rows("row")):
+        counts[id].append((name, count))
+    return counts
 
 
 def _still_measured(slide: Any, ground: Ground, covered: list[str] | None) -> dict[str, float]:
