@@ -6,22 +6,7 @@ import uuid
 from pathlib import Path
 
 from hardware_agent.protocol.deliveries import FileNote
-
-
-def sync_folder(folder: Path) -> None:
-    if os.name != "nt":  # Windows cannot open a folder, and NTFS journals its names.
-        descriptor = os.open(folder, os.O_RDONLY)
-        try:
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)
-
-
-def make_folder(folder: Path) -> None:
-    if not folder.is_dir():
-        make_folder(folder.parent)
-        folder.mkdir(mode=0o700, exist_ok=True)
-        sync_folder(folder.parent)
+from hemolux.durable import make_folder, sync
 
 
 def write_durably(path: Path, content: bytes) -> None:
@@ -37,7 +22,7 @@ def write_durably(path: Path, content: bytes) -> None:
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
-    sync_folder(path.parent)
+    sync(path.parent)
 
 
 def note_of(name: str, content: bytes) -> FileNote:

@@ -6,8 +6,9 @@ from pathlib import Path
 
 from pydantic import AwareDatetime, BaseModel
 
-from hardware_agent.durable import make_folder, write_durably
+from hardware_agent.durable import write_durably
 from hardware_agent.protocol.messages import FetchModel, WantedModel
+from hemolux.durable import make_folder
 from hemolux.errors import InputError
 
 

@@ -13,10 +13,10 @@ from filelock import FileLock, Timeout
 from hardware_agent import memory
 from hardware_agent.bench.server import serve_bench
 from hardware_agent.core import Agent
-from hardware_agent.durable import make_folder
 from hardware_agent.enrolment import Enrolment
 from hardware_agent.instrument.config import load_config
 from hardware_agent.link.connection import keep_linked
+from hemolux.durable import make_folder
 from hemolux.errors import HemoluxError
 
 _TIDY_SECONDS = 5

@@ -43,7 +43,6 @@ class CurrentLabel(NamedTuple):
     by_expert: bool
     # Alike for the labels that one person made in one way, such as by drawing.
     origin: str = ""
-    source: str = LabelSource.DRAWN
     is_verdict: bool = True
 
 

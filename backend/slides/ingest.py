@@ -21,7 +21,7 @@ from django.db.models.functions import Concat
 from django.utils import timezone
 
 from backend.accounts.models import User
-from backend.core.durable import make_folder, write_at
+from backend.core.durable import write_at
 from backend.core.errors import (
     ChecksumError,
     ConflictError,
@@ -35,6 +35,7 @@ from backend.jobs.queueing import JobKind, enqueue
 from backend.microscopes.models import Microscope
 from backend.slides.models import AWAITED, Chunk, Field, File, FileState, Session, Slide
 from hardware_agent.protocol.messages import Chunk as Piece
+from hemolux.durable import make_folder
 from hemolux.errors import InputError
 from hemolux.formats.plan import guides_plan
 

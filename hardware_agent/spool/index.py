@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from hardware_agent.durable import make_folder
+from hemolux.durable import make_folder
 from hemolux.errors import HemoluxError
 
 _SCHEMA = """

@@ -2,7 +2,6 @@
 
 import json
 import math
-import os
 import shutil
 import tempfile
 from dataclasses import dataclass
@@ -12,6 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from hemolux.durable import sync
 from hemolux.errors import InputError
 from hemolux.formats.pixels import LazyPixels, ReadRegion, reading, stack_planes
 from hemolux.formats.shards import read_shard
@@ -41,21 +41,11 @@ def write_capture(capture: Capture, path: str | Path) -> None:
         written = Path(scratch) / "new"
         (_write_recording if capture.recording else _write)(capture, written)
         for entry in (*written.rglob("*"), written):
-            _sync(entry)
+            sync(entry)
         if path.exists():
             shutil.move(path, Path(scratch) / "old")
         written.rename(path)
-    _sync(path.parent)
-
-
-def _sync(path: Path) -> None:
-    if os.name == "nt":  # Windows can sync neither a folder nor a file opened for reading.
-        return
-    descriptor = os.open(path, os.O_RDONLY)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)
+    sync(path.parent)
 
 
 def _write(capture: Capture, path: Path) -> None:

@@ -11,7 +11,6 @@ from django.utils import timezone
 from backend.analysis.reconstructed import keep_reconstructed
 from backend.analysis.results import first_model, request_analysis
 from backend.analysis.screening import screen_field
-from backend.core.durable import make_folder
 from backend.jobs.models import Job
 from backend.jobs.running import Run
 from backend.labels.versions import import_labels
@@ -23,6 +22,7 @@ from backend.slides.tiles import bright_frame
 from hemolux.api import setup_for
 from hemolux.assays import get_assay
 from hemolux.clinical.overlap import fingerprint
+from hemolux.durable import make_folder
 from hemolux.errors import InputError
 from hemolux.formats.folder import FolderPlan, PlannedField, plan_folder
 from hemolux.formats.images import is_image_name

@@ -3,7 +3,6 @@
 import shutil
 from dataclasses import asdict
 
-from backend.core.durable import make_folder
 from backend.jobs.running import Run
 from backend.registry.catalogue import keep_file, read_file, register_model
 from backend.registry.dataset_jobs import EVALUATE_MODEL, RUN_STUDY, TRAIN_MODEL
@@ -22,6 +21,7 @@ from backend.registry.scoring import evaluate
 from backend.registry.studies import StudyResult
 from backend.registry.training import History
 from hemolux.assays import get_assay
+from hemolux.durable import make_folder
 from hemolux.errors import TrainingError
 from hemolux.formats.model_file import Model as ModelFile
 from hemolux.learning.audit import audit
